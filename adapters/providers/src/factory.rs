@@ -1,0 +1,84 @@
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use futures::{StreamExt, TryFutureExt, TryStreamExt};
+use ports::{
+    Endpoint, Environment, ModelInfo, ModelRequest, ModelSpec, ModelStream, Origin, Provider, ProviderError, Providers,
+    Quirk,
+};
+use support::Http;
+
+use crate::body::BodyCache;
+use crate::client::Client;
+use crate::dialect::{self, Dialect};
+use crate::{catalog, stream};
+
+pub struct HttpProviders {
+    http: Arc<Http>,
+    last: Mutex<Option<Arc<HttpProvider>>>,
+}
+
+impl HttpProviders {
+    pub fn new(environment: &Environment) -> Self {
+        Self { http: Arc::new(Http::new(environment)), last: Mutex::default() }
+    }
+}
+
+#[async_trait]
+impl Providers for HttpProviders {
+    fn connect(&self, spec: &ModelSpec) -> Arc<dyn Provider> {
+        let mut last = self.last.lock().expect("no holder panics");
+        last.take_if(|provider| provider.spec != *spec);
+        let provider = last.get_or_insert_with(|| {
+            Arc::new(HttpProvider {
+                client: Arc::new(Client::new(self.http.clone(), spec.endpoint.clone())),
+                dialect: dialect::of(spec.endpoint.api),
+                spec: spec.clone(),
+                body: Mutex::default(),
+            })
+        });
+        provider.clone()
+    }
+
+    async fn list_models(&self, endpoint: &Endpoint) -> Result<Vec<ModelInfo>, ProviderError> {
+        let client = Client::new(self.http.clone(), endpoint.clone());
+        catalog::list(&client, endpoint.api).await.map_err(|error| client.scrub(error))
+    }
+}
+
+struct HttpProvider {
+    spec: ModelSpec,
+    dialect: &'static dyn Dialect,
+    client: Arc<Client>,
+    body: Mutex<BodyCache>,
+}
+
+impl Provider for HttpProvider {
+    fn ask(&self, request: ModelRequest<'_>) -> ModelStream {
+        let body = self.body.lock().expect("no holder panics").encode(self.dialect, &self.spec, request);
+        let session = self.spec.endpoint.quirks.contains(&Quirk::Router).then(|| request.session.0.clone());
+        let origin = Origin { model: self.spec.id.clone(), api: self.spec.endpoint.api };
+        let (dialect, client, scrubber) = (self.dialect, self.client.clone(), self.client.clone());
+        let events = async move {
+            let response = client.post(dialect.route(), body, session).await?;
+            Ok(stream::decode(response.bytes_stream(), dialect.decoder(), origin))
+        };
+        events.try_flatten_stream().map_err(move |error| scrubber.scrub(error)).boxed()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ports::Api;
+
+    use super::*;
+    use crate::testing::spec;
+
+    #[test]
+    fn a_provider_is_reused_while_the_model_stays_the_same() {
+        let providers = HttpProviders::new(&Environment::default());
+        let first = providers.connect(&spec(Api::Chat, "a", &[]));
+        assert!(Arc::ptr_eq(&first, &providers.connect(&spec(Api::Chat, "a", &[]))));
+        assert!(!Arc::ptr_eq(&first, &providers.connect(&spec(Api::Chat, "b", &[]))));
+    }
+}

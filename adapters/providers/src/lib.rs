@@ -1,0 +1,19 @@
+//! Model APIs. Each wire format is a [`Dialect`](dialect::Dialect); the rest is written once for all of them.
+
+mod body;
+mod catalog;
+mod chat;
+mod client;
+mod dialect;
+mod factory;
+mod failure;
+mod messages;
+mod portable;
+mod replay;
+mod responses;
+mod stream;
+#[cfg(test)]
+mod testing;
+
+pub use factory::HttpProviders;
+pub use replay::{Replay, ReplayStep};

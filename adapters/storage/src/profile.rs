@@ -1,0 +1,175 @@
+//! Settings, keys, trust and prompt history.
+
+mod history;
+mod jsonc;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use ports::{Credential, FileError, Profile, Secret, StoreError};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use support::{Access, NewFile, create_private_folder, open_protected, read_protected, replace_file, resolve};
+
+use crate::failure::{At, invalid};
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const KEYS: &str = "keys.json";
+const TRUSTED: &str = "trusted.json";
+const HISTORY: &str = "history.jsonl";
+
+pub struct DiskProfile {
+    home: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredKey {
+    Key(Secret),
+    Command(String),
+}
+
+impl DiskProfile {
+    pub fn new(home: &Path) -> Self {
+        Self { home: home.to_owned() }
+    }
+
+    /// Held while a file is read, changed and written back, so that two writers lose nothing.
+    fn lock(&self) -> Result<File, StoreError> {
+        create_private_folder(&self.home).at(&self.home)?;
+        let path = self.home.join("profile.lock");
+        let file = open_protected(&path, Access::AppendOrCreate).at(&path)?;
+        file.lock().at(&path)?;
+        Ok(file)
+    }
+
+    fn load<T: DeserializeOwned>(&self, name: &str) -> Result<BTreeMap<String, T>, StoreError> {
+        let path = self.home.join(name);
+        let Some(content) = read_if_present(&path)? else { return Ok(BTreeMap::new()) };
+        // Only the place is named: serde's own message can quote a key.
+        serde_json::from_slice(&content)
+            .map_err(|error| invalid(&path, format!("it is not valid at line {}; mend or delete it", error.line())))
+    }
+
+    fn update<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        key: &str,
+        value: Option<T>,
+    ) -> Result<(), StoreError> {
+        let _lock = self.lock()?;
+        let mut map = self.load(name)?;
+        match value {
+            Some(value) => map.insert(key.to_owned(), value),
+            None => map.remove(key),
+        };
+        let path = self.home.join(name);
+        let text = serde_json::to_string_pretty(&map).map_err(|error| invalid(&path, error))? + "\n";
+        replace_file(&path, text.as_bytes(), NewFile::Private).at(&path)
+    }
+}
+
+fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, StoreError> {
+    match read_protected(path, MAX_FILE_BYTES) {
+        Err(FileError::NotFound) => Ok(None),
+        content => content.map(Some).at(path),
+    }
+}
+
+impl Profile for DiskProfile {
+    fn parse_settings(&self, text: &str) -> Result<Value, String> {
+        jsonc::parse(text)
+    }
+
+    fn save_setting(&self, key: &[String], value: &Value) -> Result<(), StoreError> {
+        let _lock = self.lock()?;
+        let named = self.home.join("settings.json");
+        // People keep this file in a dotfiles repository, behind a link.
+        let path = resolve(&named).at(&named)?;
+        let old = String::from_utf8(read_if_present(&path)?.unwrap_or_default());
+        let old = old.map_err(|_| invalid(&path, "it is not UTF-8; save it as UTF-8 first"))?;
+        let new = jsonc::set(&old, key, value).map_err(|cause| invalid(&path, cause))?;
+        replace_file(&path, new.as_bytes(), NewFile::Private).at(&path)
+    }
+
+    fn credentials(&self) -> Result<BTreeMap<String, Credential>, StoreError> {
+        let credential = |stored| match stored {
+            StoredKey::Key(key) => Credential::Key(key),
+            StoredKey::Command(command) => Credential::Command(command),
+        };
+        Ok(self.load(KEYS)?.into_iter().map(|(provider, stored)| (provider, credential(stored))).collect())
+    }
+
+    fn save_credential(&self, provider: &str, credential: &Credential) -> Result<(), StoreError> {
+        let stored = match credential.clone() {
+            Credential::Key(key) => StoredKey::Key(key),
+            Credential::Command(command) => StoredKey::Command(command),
+        };
+        self.update(KEYS, provider, Some(stored))
+    }
+
+    fn trusted_settings(&self, root: &Path) -> Result<Option<String>, StoreError> {
+        Ok(self.load(TRUSTED)?.remove(root.to_string_lossy().as_ref()))
+    }
+
+    fn trust_settings(&self, root: &Path, text: Option<String>) -> Result<(), StoreError> {
+        self.update(TRUSTED, &root.to_string_lossy(), text)
+    }
+
+    fn prompt_history(&self) -> Result<Vec<String>, StoreError> {
+        history::read(&self.home.join(HISTORY))
+    }
+
+    fn remember_prompt(&self, text: &str) -> Result<(), StoreError> {
+        let _lock = self.lock()?;
+        history::append(&self.home.join(HISTORY), text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn saving_a_setting_writes_through_a_link_and_keeps_comments() {
+        let home = tempfile::tempdir().unwrap();
+        let (link, target) = (home.path().join("settings.json"), home.path().join("dotfiles.json"));
+        fs_err::write(&target, "\u{feff}{\r\n  // mine\r\n  \"model\": \"a/b\",\r\n}\r\n").unwrap();
+        symlink(&target, &link).unwrap();
+
+        DiskProfile::new(home.path()).save_setting(&["model".into()], &json!("c/d")).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs_err::read_to_string(target).unwrap(), "\u{feff}{\r\n  // mine\r\n  \"model\": \"c/d\",\r\n}\r\n");
+    }
+
+    #[test]
+    fn keys_are_private_and_never_behind_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path().join("home");
+        let profile = DiskProfile::new(&home);
+        let (key, command) = (Credential::Key(Secret::new("sk-1")), Credential::Command("pass k".into()));
+        profile.save_credential("a", &key).unwrap();
+        profile.save_credential("b", &command).unwrap();
+        assert_eq!(profile.credentials().unwrap(), [("a".into(), key), ("b".into(), command)].into());
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!((mode(&home), mode(&home.join(KEYS))), (0o700, 0o600));
+
+        fs_err::rename(home.join(KEYS), home.join("elsewhere")).unwrap();
+        symlink("elsewhere", home.join(KEYS)).unwrap();
+        assert!(profile.credentials().unwrap_err().to_string().ends_with("it is a symbolic link"));
+    }
+
+    #[test]
+    fn a_broken_key_file_is_not_quoted() {
+        let home = tempfile::tempdir().unwrap();
+        fs_err::write(home.path().join(KEYS), r#"{"openai": "sk-secret"}"#).unwrap();
+        let message = DiskProfile::new(home.path()).credentials().unwrap_err().to_string();
+        assert!(message.contains("line 1") && !message.contains("sk-secret"), "{message}");
+    }
+}

@@ -1,0 +1,126 @@
+//! Replaces a file's content so that a reader, a crash or a full disk meets the old or the new, never a mix.
+
+use std::fs::{File, Metadata, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::path::Path;
+
+use ports::FileError;
+use tempfile::NamedTempFile;
+
+use crate::{Access, open_protected};
+
+/// The mode of a file that does not exist yet.
+#[derive(Clone, Copy, Debug)]
+pub enum NewFile {
+    /// What the umask leaves of 0666.
+    Ordinary,
+    Private,
+}
+
+/// `path` must already be resolved: a final link is refused.
+pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<(), FileError> {
+    // Opening it for writing first honours a read-only mode, which a rename would not.
+    let old = match open_protected(path, Access::Write) {
+        Ok(old) => old,
+        Err(FileError::NotFound) => {
+            let mode = match new_file {
+                NewFile::Ordinary => 0o666,
+                NewFile::Private => 0o600,
+            };
+            return Ok(commit(sibling(path, mode)?, content, path)?);
+        }
+        Err(error) => return Err(error),
+    };
+    let metadata = old.metadata()?;
+    // A rename would split hard links. Nor can it serve where we may not create a twin with the same owner.
+    if metadata.nlink() == 1 {
+        match twin(path, &old, &metadata) {
+            Ok(temporary) => return Ok(commit(temporary, content, path)?),
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(overwrite(&old, metadata.len(), content)?)
+}
+
+fn sibling(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    tempfile::Builder::new().prefix(".magi-").permissions(Permissions::from_mode(mode)).tempfile_in(folder)
+}
+
+fn twin(path: &Path, old: &File, metadata: &Metadata) -> io::Result<NamedTempFile> {
+    let temporary = sibling(path, 0o600)?;
+    let new = temporary.as_file();
+    let fresh = new.metadata()?;
+    if (fresh.uid(), fresh.gid()) != (metadata.uid(), metadata.gid()) {
+        fchown(new, Some(metadata.uid()), Some(metadata.gid()))?;
+    }
+    copy_attributes(old, new);
+    new.set_permissions(metadata.permissions())?;
+    Ok(temporary)
+}
+
+/// Access lists and labels. Many file systems have none, and some are not ours to set, so failure is no error.
+fn copy_attributes(old: &File, new: &File) {
+    let (mut names, mut value) = ([0u8; 4096], [0u8; 4096]);
+    let length = rustix::fs::flistxattr(old, &mut names).unwrap_or(0);
+    for name in names[..length].split(|byte| *byte == 0).filter(|name| !name.is_empty()) {
+        if let Ok(length) = rustix::fs::fgetxattr(old, name, &mut value) {
+            let _ = rustix::fs::fsetxattr(new, name, &value[..length], rustix::fs::XattrFlags::empty());
+        }
+    }
+}
+
+fn commit(temporary: NamedTempFile, content: &[u8], path: &Path) -> io::Result<()> {
+    temporary.as_file().write_all(content)?;
+    temporary.as_file().sync_data()?;
+    temporary.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Grows the file before it touches an old byte, so a full disk still leaves the old content whole.
+fn overwrite(file: &File, old_length: u64, content: &[u8]) -> io::Result<()> {
+    let (head, growth) = content.split_at(content.len().min(old_length as usize));
+    if let Err(error) = file.write_all_at(growth, old_length) {
+        file.set_len(old_length)?;
+        return Err(error);
+    }
+    file.write_all_at(head, 0)?;
+    file.set_len(content.len() as u64)?;
+    file.sync_data()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn modes_and_hard_links_survive_and_no_temporary_file_stays() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        fs_err::write(&file, "old").unwrap();
+        for mode in [0o755, 0o664, 0o600] {
+            fs_err::set_permissions(&file, Permissions::from_mode(mode)).unwrap();
+            replace_file(&file, b"new", NewFile::Ordinary).unwrap();
+            assert_eq!(file.metadata().unwrap().mode() & 0o7777, mode);
+        }
+
+        fs_err::hard_link(&file, &link).unwrap();
+        for content in ["much longer", "x", ""] {
+            replace_file(&file, content.as_bytes(), NewFile::Ordinary).unwrap();
+            assert_eq!(fs_err::read_to_string(&link).unwrap(), content);
+        }
+        assert_eq!(fs_err::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn a_reader_keeps_the_old_content_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        replace_file(&path, b"old", NewFile::Private).unwrap();
+        let reader = File::open(&path).unwrap();
+        replace_file(&path, b"new", NewFile::Private).unwrap();
+        assert_eq!(io::read_to_string(reader).unwrap(), "old");
+        assert_eq!(path.metadata().unwrap().mode() & 0o777, 0o600);
+    }
+}

@@ -1,0 +1,39 @@
+use std::time::{Duration, Instant, SystemTime};
+
+use futures::future::BoxFuture;
+use ports::{Clock, Spawner, Timestamp};
+
+/// Time and tasks, from the tokio runtime that the caller runs on.
+pub struct TokioRuntime {
+    started: Instant,
+}
+
+impl Default for TokioRuntime {
+    fn default() -> Self {
+        Self { started: Instant::now() }
+    }
+}
+
+impl Clock for TokioRuntime {
+    fn now(&self) -> Timestamp {
+        SystemTime::now().into()
+    }
+
+    fn uptime(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    fn sleep(&self, duration: Duration) -> BoxFuture<'static, ()> {
+        Box::pin(tokio::time::sleep(duration))
+    }
+}
+
+impl Spawner for TokioRuntime {
+    fn spawn(&self, task: BoxFuture<'static, ()>) {
+        tokio::spawn(task);
+    }
+
+    fn spawn_blocking(&self, job: Box<dyn FnOnce() + Send>) {
+        tokio::task::spawn_blocking(job);
+    }
+}

@@ -1,0 +1,199 @@
+//! What the user, the model and the tools say to each other.
+
+use std::ops::AddAssign;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Api, Exit, ModelId};
+
+/// One message as a model sees it. Cloning shares it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    User(Arc<UserContent>),
+    Assistant(Arc<AssistantMessage>),
+    Tool(Arc<ToolResult>),
+}
+
+impl Message {
+    /// Whether both are clones of one message.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::User(a), Self::User(b)) => Arc::ptr_eq(a, b),
+            (Self::Assistant(a), Self::Assistant(b)) => Arc::ptr_eq(a, b),
+            (Self::Tool(a), Self::Tool(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UserContent {
+    pub text: String,
+    pub images: Vec<Image>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    pub media_type: String,
+    pub base64: Arc<str>,
+}
+
+/// A prompt as the user wrote it, and what came with it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UserMessage {
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Attachment {
+    File { name: String, text: String, view: Option<FileView> },
+    Image { name: String, image: Image },
+    Skill { name: String, text: String },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AssistantMessage {
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub parts: Vec<Part>,
+    pub stop: Stop,
+    pub usage: Usage,
+}
+
+impl AssistantMessage {
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    /// What it said, without its reasoning.
+    pub fn text(&self) -> String {
+        let texts = self.parts.iter().filter_map(|part| match part {
+            Part::Text { text, .. } if !text.is_empty() => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// Who wrote a message. Its `native` data is replayed only there.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub model: ModelId,
+    pub api: Api,
+}
+
+/// `native` is the vendor's own JSON for the part, such as a signature. Only the provider looks inside.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Part {
+    Text {
+        text: String,
+        #[serde(skip)]
+        native: Option<Value>,
+    },
+    Reasoning {
+        text: String,
+        #[serde(skip)]
+        native: Option<Value>,
+    },
+    Call(ToolCall),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub tool: String,
+    /// As received, so perhaps not JSON at all.
+    pub arguments: String,
+    #[serde(skip)]
+    pub native: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    #[default]
+    Finished,
+    /// The output limit cut it.
+    Length,
+    /// The model or a filter refused, with whatever reason was given.
+    Refused(String),
+    Interrupted,
+}
+
+/// Token counts. `input` includes the cached tokens, and `output` the reasoning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    pub reasoning: u64,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.output = self.output.saturating_add(other.output);
+        self.cache_read = self.cache_read.saturating_add(other.cache_read);
+        self.cache_write = self.cache_write.saturating_add(other.cache_write);
+        self.reasoning = self.reasoning.saturating_add(other.reasoning);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// A JSON Schema.
+    pub parameters: Value,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolResult {
+    pub call_id: String,
+    pub tool: String,
+    pub success: bool,
+    pub content: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
+    pub elapsed_ms: u64,
+    /// For the user, and never sent to the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Detail>,
+    #[serde(skip)]
+    pub view: Option<FileView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Detail {
+    /// `diff` holds the hunks of a unified diff, cut if they are very long.
+    Change {
+        path: String,
+        added: usize,
+        removed: usize,
+        diff: String,
+    },
+    Command {
+        exit: Exit,
+    },
+}
+
+/// How much of one version of a file the model has seen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileView {
+    pub path: PathBuf,
+    pub fingerprint: u64,
+    /// Lines from the top, with no gap.
+    pub lines: usize,
+    pub whole: bool,
+}

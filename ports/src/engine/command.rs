@@ -1,0 +1,68 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Credential, Effort, ModelId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Command {
+    /// Makes a session the current one.
+    Open { session: SessionChoice },
+    /// Starts a turn, or waits as `delivery` says if one is running.
+    Prompt { prompt: Prompt, delivery: Delivery },
+    /// Runs the user's own command. The model sees the output if `share` is set.
+    Shell { command: String, share: bool },
+    /// Stops what is running, and returns the input that waits.
+    Interrupt,
+    /// Returns the input that waits, and stops nothing.
+    Withdraw,
+    /// Uses this model from the next turn on. With `save`, new sessions use it too.
+    SetModel { model: ModelId, effort: Option<Effort>, save: bool },
+    /// Stores a provider's key, its address, or both.
+    Login { provider: String, base_url: Option<String>, credential: Option<Credential> },
+    /// Trusts the project's settings, which must still read as `text`. `None` takes the trust back.
+    Trust { text: Option<String> },
+    /// Adds to the prompts that [`Query::PromptHistory`](crate::Query::PromptHistory) gives.
+    Remember { text: String },
+    /// Interrupts, waits until all is stored, and lets the session go.
+    Close,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SessionChoice {
+    #[default]
+    New,
+    /// The project's last changed session.
+    Latest,
+    /// An id, or enough of its start or end to tell it apart.
+    Id(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prompt {
+    /// `/name arguments` invokes a skill.
+    pub text: String,
+    /// Files to attach. One that cannot be read fails the command.
+    pub attachments: Vec<PathBuf>,
+    /// Words that may name a file, which is then attached.
+    pub mentions: Vec<String>,
+}
+
+impl From<&str> for Prompt {
+    fn from(text: &str) -> Self {
+        Self { text: text.to_owned(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    /// At the running turn's next step.
+    #[default]
+    Steer,
+    /// As a turn of its own, after the running one.
+    FollowUp,
+}

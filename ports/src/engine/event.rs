@@ -1,0 +1,126 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Delivery, Effort, EngineError, Entry, Mode, ModelId, SessionId, Timestamp, Usage};
+
+/// Something that happened. Only an [`Entry`] is durable; the rest tell of work under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// Another session became the current one, and this is the end of its history.
+    Opened {
+        session: SessionId,
+        history: Page,
+    },
+    Status(Status),
+    TurnStarted {
+        at: Timestamp,
+    },
+    /// A piece of the reply. The whole follows as an entry.
+    TextDelta {
+        text: String,
+    },
+    ReasoningDelta {
+        text: String,
+    },
+    /// The model has begun to write a call.
+    CallStarted {
+        tool: String,
+    },
+    /// The attempt failed and its deltas are void. The next starts at `at`.
+    Retrying {
+        attempt: u32,
+        max_attempts: u32,
+        wait_ms: u64,
+        at: Timestamp,
+        reason: String,
+    },
+    ToolStarted {
+        call_id: String,
+        at: Timestamp,
+    },
+    /// The user's own command started.
+    ShellStarted {
+        command: String,
+        at: Timestamp,
+    },
+    /// Lines that a command has finished since the last such event, and the one that it is on.
+    /// Of a flood, only the newest. The user's own command has no `call_id`.
+    Output {
+        call_id: Option<String>,
+        lines: String,
+        partial: String,
+    },
+    /// The input that now waits.
+    Queue {
+        pending: Vec<Pending>,
+    },
+    /// Input that was never delivered, for the frontend to give back to the user.
+    Returned {
+        texts: Vec<String>,
+    },
+    Notice {
+        level: Level,
+        text: String,
+    },
+    Error(EngineError),
+    #[serde(untagged)]
+    Entry(Entry),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Numbered {
+    pub seq: u64,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Info,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pending {
+    pub text: String,
+    pub delivery: Delivery,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    pub session: SessionId,
+    /// Absent until the session has been stored.
+    pub title: Option<String>,
+    pub root: PathBuf,
+    pub folder: PathBuf,
+    pub branch: Option<String>,
+    pub model: Option<ModelId>,
+    pub effort: Option<Effort>,
+    pub mode: Mode,
+    /// The size of the last request and its reply.
+    pub context_tokens: u64,
+    pub context_window: Option<u64>,
+    /// The sum over the session.
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// The number of the last event that it includes.
+    pub seq: u64,
+    pub status: Status,
+    pub history: Page,
+    /// Events that rebuild the work under way, to be applied after `history`.
+    pub live: Vec<Event>,
+}
+
+/// A run of a session's entries.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    /// Where it starts in the log, for asking for the page before. Zero if there is none.
+    pub start: usize,
+    pub entries: Vec<Entry>,
+}

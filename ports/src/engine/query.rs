@@ -1,0 +1,162 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ModelId, Page, SessionSummary, ToolSpec};
+
+/// A question that changes nothing. Its answer is the [`Reply`] of the same name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Query {
+    /// The page that ends just before this entry.
+    History {
+        before: usize,
+    },
+    /// The project's stored sessions.
+    Sessions,
+    /// What a new session would be told.
+    Context,
+    Skills,
+    Providers,
+    /// What one provider offers, or all that are set up.
+    Models {
+        provider: Option<String>,
+    },
+    /// Project files that fit `pattern` fuzzily, best first. An empty pattern takes a fresh look at the tree.
+    Files {
+        pattern: String,
+    },
+    PromptHistory,
+    /// Each action that the settings bind to other keys.
+    Keys,
+    Trust,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", content = "value", rename_all = "snake_case")]
+pub enum Reply {
+    History(Page),
+    Sessions(Vec<SessionSummary>),
+    Context(ContextReport),
+    Skills(Vec<SkillReport>),
+    Providers(Vec<ProviderReport>),
+    Models(ModelCatalog),
+    Files(Vec<String>),
+    PromptHistory(Vec<String>),
+    Keys(BTreeMap<String, Vec<String>>),
+    /// Absent when the project has no settings.
+    Trust(Option<TrustReport>),
+}
+
+/// A problem with one file that stops nothing else.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub path: PathBuf,
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn new(path: impl Into<PathBuf>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), message: message.into() }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path.display(), self.message)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ContextReport {
+    pub sources: Vec<ContextSource>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub system: String,
+    /// The messages that stand before the first prompt.
+    pub messages: Vec<String>,
+    pub tools: Vec<ToolSpec>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ContextSource {
+    pub kind: SourceKind,
+    pub path: Option<PathBuf>,
+    pub bytes: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceKind {
+    /// The built-in prompt.
+    System,
+    Tools,
+    Skill,
+    #[serde(untagged)]
+    Guide(crate::GuideKind),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SkillReport {
+    pub name: String,
+    pub description: String,
+    pub path: PathBuf,
+    pub source: SkillSource,
+    pub state: SkillState,
+    /// The skills of the same name that this one beats.
+    pub shadows: Vec<PathBuf>,
+    /// Why it was refused, or what is odd about it.
+    pub diagnostics: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SkillSource {
+    /// The project's `.agents/skills`.
+    Project,
+    /// An entry of `skills.roots`.
+    Configured,
+    /// `$MC_HOME/skills`.
+    User,
+    /// `~/.agents/skills`.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SkillState {
+    On,
+    /// Named in `skills.disabled`.
+    Off,
+    Refused,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProviderReport {
+    pub name: String,
+    pub base_url: Option<String>,
+    pub needs_key: bool,
+    pub has_key: bool,
+    pub default_model: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelCatalog {
+    pub models: Vec<ModelListing>,
+    /// One line for each provider that could not be asked.
+    pub problems: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelListing {
+    pub id: ModelId,
+    pub context_window: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TrustReport {
+    pub path: PathBuf,
+    pub text: String,
+    pub trusted: bool,
+}

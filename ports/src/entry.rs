@@ -1,0 +1,129 @@
+//! The durable facts of a session. What the model and the screen see is derived from them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AssistantMessage, Effort, Exit, ModelId, ToolResult, ToolSpec, UserMessage};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Entry {
+    Setup(Arc<Setup>),
+    User(Arc<UserMessage>),
+    Assistant(Arc<AssistantMessage>),
+    ToolResult(Arc<ToolResult>),
+    /// The guide of a folder that the session has reached.
+    Guide(Arc<Guide>),
+    /// A command that the user ran.
+    Shell(Arc<ShellRun>),
+    Note(Note),
+    /// The user picked a model for this session.
+    ModelChosen {
+        model: ModelId,
+        effort: Option<Effort>,
+    },
+    /// A provider refused something in the history so far, which is not sent again.
+    Dropped {
+        what: Dropped,
+    },
+    TurnEnded {
+        #[serde(flatten)]
+        outcome: Outcome,
+        elapsed_ms: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    Setup,
+    User,
+    Assistant,
+    ToolResult,
+    Guide,
+    Shell,
+    Note,
+    ModelChosen,
+    Dropped,
+    TurnEnded,
+}
+
+impl Entry {
+    pub fn kind(&self) -> EntryKind {
+        match self {
+            Self::Setup(_) => EntryKind::Setup,
+            Self::User(_) => EntryKind::User,
+            Self::Assistant(_) => EntryKind::Assistant,
+            Self::ToolResult(_) => EntryKind::ToolResult,
+            Self::Guide(_) => EntryKind::Guide,
+            Self::Shell(_) => EntryKind::Shell,
+            Self::Note(_) => EntryKind::Note,
+            Self::ModelChosen { .. } => EntryKind::ModelChosen,
+            Self::Dropped { .. } => EntryKind::Dropped,
+            Self::TurnEnded { .. } => EntryKind::TurnEnded,
+        }
+    }
+}
+
+/// What is frozen when a conversation starts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+    pub folder: PathBuf,
+    /// The canonical paths of the guides inside `system`.
+    pub guides: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Guide {
+    pub kind: GuideKind,
+    /// Where it was found.
+    pub path: PathBuf,
+    pub canonical: PathBuf,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GuideKind {
+    User,
+    Project,
+    Listed,
+    Folder,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShellRun {
+    pub command: String,
+    pub output: String,
+    pub exit: Exit,
+    pub elapsed_ms: u64,
+    /// The model sees it.
+    pub shared: bool,
+}
+
+/// Something that the engine tells the model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Note {
+    /// The session was resumed from another folder.
+    Folder { path: PathBuf },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dropped {
+    /// Reasoning goes with them, since it is signed against the exact history.
+    Images,
+    Reasoning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Outcome {
+    Done,
+    Interrupted,
+    Failed { message: String },
+}

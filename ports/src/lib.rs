@@ -1,0 +1,55 @@
+//! The traits between magi's rules and the outside, and the data that crosses them.
+//!
+//! A port offers mechanism and holds no rule. [`Engine`] faces the frontends; the rest face the adapters.
+
+mod cancel;
+mod conversation;
+mod engine;
+mod entry;
+mod files;
+mod launch;
+mod model;
+mod paths;
+mod provider;
+mod runtime;
+mod search;
+mod secret;
+mod sessions;
+mod settings;
+mod shell;
+
+pub use cancel::Cancel;
+pub use conversation::{
+    AssistantMessage, Attachment, Detail, FileView, Image, Message, Origin, Part, Stop, ToolCall, ToolResult, ToolSpec,
+    Usage, UserContent, UserMessage,
+};
+pub use engine::{
+    Command, ContextReport, ContextSource, Delivery, Diagnostic, Engine, EngineError, ErrorKind, Event, Level,
+    ModelCatalog, ModelListing, Numbered, Page, Pending, Prompt, ProviderReport, Query, Reply, SessionChoice,
+    SkillReport, SkillSource, SkillState, Snapshot, SourceKind, Status, Subscription, TrustReport,
+};
+pub use entry::{Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
+pub use files::{DirEntry, FileError, FileKind, Files};
+pub use launch::{Environment, Flags, Launch};
+pub use model::{Api, Auth, Effort, Endpoint, ModelId, ModelInfo, ModelSpec, Quirk};
+pub use paths::{normalize, relative_to};
+pub use provider::{Fault, ModelEvent, ModelRequest, ModelStream, Provider, ProviderError, Providers};
+pub use runtime::{Clock, Spawner, Timestamp};
+pub use search::{FindQuery, Found, GrepLine, GrepQuery, Scope, Search, SearchError};
+pub use secret::Secret;
+pub use sessions::{SessionHeader, SessionId, SessionLog, SessionSummary, Sessions, StoreError, StoredSession};
+pub use settings::{Credential, Mode, Profile};
+pub use shell::{Exit, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
+
+/// A mockall mock of each port.
+#[cfg(feature = "mock")]
+pub mod mock {
+    pub use crate::engine::MockEngine;
+    pub use crate::files::MockFiles;
+    pub use crate::provider::{MockProvider, MockProviders};
+    pub use crate::runtime::{MockClock, MockSpawner};
+    pub use crate::search::MockSearch;
+    pub use crate::sessions::{MockSessionLog, MockSessions};
+    pub use crate::settings::MockProfile;
+    pub use crate::shell::MockShell;
+}

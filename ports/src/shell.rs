@@ -1,0 +1,50 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use futures::stream::BoxStream;
+use serde::{Deserialize, Serialize};
+
+use crate::Environment;
+
+/// Runs commands with no terminal and no input. What they leave running ends when the shell is dropped.
+#[cfg_attr(feature = "mock", mockall::automock)]
+#[async_trait]
+pub trait Shell: Send + Sync {
+    async fn start(&self, command: ShellCommand) -> io::Result<ShellStream>;
+
+    /// A new private file for output that is too long to keep in memory.
+    fn save_output(&self) -> io::Result<SavedOutput>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShellCommand {
+    pub script: String,
+    pub folder: PathBuf,
+    /// The whole environment: nothing is inherited.
+    pub environment: Environment,
+}
+
+/// Output, then one `Exited` as soon as the shell itself has ended. Dropping it sooner kills the process group.
+pub type ShellStream = BoxStream<'static, ShellEvent>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ShellEvent {
+    /// Standard output and error, in the order written.
+    Output(Vec<u8>),
+    Exited(Exit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+    Interrupted,
+}
+
+pub struct SavedOutput {
+    pub path: PathBuf,
+    pub file: Box<dyn Write + Send>,
+}
