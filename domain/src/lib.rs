@@ -1,1 +1,24 @@
+//! Every rule and decision of magi. It does no I/O and needs no runtime: all of that comes in through [`Outside`].
+//!
+//! To follow a prompt, start at `service`, then read `turn`.
 
+mod diff;
+mod history;
+mod hub;
+mod instructions;
+mod models;
+mod outside;
+mod project;
+mod prompt;
+mod secrets;
+mod service;
+mod settings;
+mod skills;
+#[cfg(test)]
+mod testing;
+mod text;
+mod tools;
+mod turn;
+
+pub use outside::Outside;
+pub use service::SessionEngine;

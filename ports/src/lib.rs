@@ -34,7 +34,7 @@ pub use launch::{Environment, Flags, Launch};
 pub use model::{Api, Auth, Effort, Endpoint, ModelId, ModelInfo, ModelSpec, Quirk};
 pub use paths::{normalize, relative_to};
 pub use provider::{Fault, ModelEvent, ModelRequest, ModelStream, Provider, ProviderError, Providers};
-pub use runtime::{Clock, Spawner, Timestamp};
+pub use runtime::{BlockingJob, Clock, Spawner, Timestamp};
 pub use search::{FindQuery, Found, GrepLine, GrepQuery, Scope, Search, SearchError};
 pub use secret::Secret;
 pub use sessions::{SessionHeader, SessionId, SessionLog, SessionSummary, Sessions, StoreError, StoredSession};

@@ -40,5 +40,7 @@ pub trait Spawner: Send + Sync {
     fn spawn(&self, task: BoxFuture<'static, ()>);
 
     /// Runs `job` where it may block.
-    fn spawn_blocking(&self, job: Box<dyn FnOnce() + Send>);
+    fn spawn_blocking(&self, job: BlockingJob);
 }
+
+pub type BlockingJob = Box<dyn FnOnce() + Send>;

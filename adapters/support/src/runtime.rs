@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use futures::future::BoxFuture;
-use ports::{Clock, Spawner, Timestamp};
+use ports::{BlockingJob, Clock, Spawner, Timestamp};
 
 /// Time and tasks, from the tokio runtime that the caller runs on.
 pub struct TokioRuntime {
@@ -33,7 +33,7 @@ impl Spawner for TokioRuntime {
         tokio::spawn(task);
     }
 
-    fn spawn_blocking(&self, job: Box<dyn FnOnce() + Send>) {
+    fn spawn_blocking(&self, job: BlockingJob) {
         tokio::task::spawn_blocking(job);
     }
 }

@@ -1,1 +1,66 @@
+//! The command line. It parses, routes and prints; every decision is the engine's.
 
+mod arguments;
+mod failure;
+mod inspect;
+mod output;
+mod run;
+mod setup;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use ports::{Flags, SessionChoice};
+
+use arguments::{Arguments, Subcommand};
+use failure::Failure;
+
+/// What the command line asks for.
+pub enum Invocation {
+    Screen(Screen),
+    Command(Command),
+}
+
+/// The TUI is wanted.
+pub struct Screen {
+    pub flags: Flags,
+    pub session: SessionChoice,
+    pub prompt: Option<String>,
+    pub is_demo: bool,
+}
+
+pub struct Command {
+    subcommand: Subcommand,
+    flags: Flags,
+}
+
+/// Exits by itself on wrong usage, `--help` and `--version`.
+pub fn parse() -> Invocation {
+    let Arguments { prompt, session, root, subcommand } = Arguments::parse().checked();
+    let flags = Flags { root, ..session.flags() };
+    let screen = |prompt, is_demo| {
+        Invocation::Screen(Screen { flags: flags.clone(), session: session.choice(), prompt, is_demo })
+    };
+    match subcommand {
+        None => screen(prompt, false),
+        Some(Subcommand::Demo { json: false }) if output::is_interactive() => screen(None, true),
+        Some(subcommand) => Invocation::Command(Command { subcommand, flags }),
+    }
+}
+
+pub fn run(command: Command) -> ExitCode {
+    wiring::block_on(route(command)).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+async fn route(Command { subcommand, flags }: Command) -> Result<(), Failure> {
+    let engine = || wiring::launch(flags.clone()).map(wiring::local_engine);
+    match subcommand {
+        Subcommand::Run(arguments) => run::run(arguments, flags.root).await,
+        Subcommand::Demo { json } => run::demo(json).await,
+        Subcommand::Context { full, json } => inspect::context(&*engine()?, full, json).await,
+        Subcommand::Skills { json } => inspect::skills(&*engine()?, json).await,
+        Subcommand::Models { provider, json } => inspect::models(&*engine()?, provider, json).await,
+        Subcommand::Login(arguments) => setup::login(&*engine()?, arguments).await,
+        Subcommand::Trust(arguments) => setup::trust(&*engine()?, arguments).await,
+    }
+}

@@ -1,1 +1,10 @@
+//! The wiring that the frontends share. This is the only crate that knows both the domain and the adapters.
 
+mod demo;
+mod engine;
+mod process;
+mod trace;
+
+pub use demo::Demo;
+pub use engine::local_engine;
+pub use process::{StopSignals, block_on, launch};

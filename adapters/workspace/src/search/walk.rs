@@ -71,7 +71,7 @@ where
 
 fn compile(glob: &str) -> Result<GlobSet, globset::Error> {
     let anywhere = if glob.contains('/') { "" } else { "**/" };
-    let glob = format!("{anywhere}{}", glob.trim_start_matches("./"));
+    let glob = format!("{anywhere}{}", glob.trim_start_matches("./").trim_start_matches('/'));
     // A set, unlike a single matcher, answers `*.rs` from the extension with no regex.
     GlobSet::new([GlobBuilder::new(&glob).literal_separator(true).build()?])
 }

@@ -1,0 +1,152 @@
+//! The definition of every command and flag.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser};
+use ports::{Effort, Flags, Mode, ModelId, SessionChoice};
+
+/// A terminal coding agent. With no command, it opens the full-screen interface.
+#[derive(Parser)]
+#[command(name = "magi", version, after_help = "Example:\n  magi \"Why does the login test fail?\"")]
+pub struct Arguments {
+    /// Sent at once
+    pub prompt: Option<String>,
+    #[command(flatten)]
+    pub session: SessionArguments,
+    /// The project root [default: the git worktree around the current folder]
+    #[arg(long, global = true, value_name = "FOLDER")]
+    pub root: Option<PathBuf>,
+    #[command(subcommand)]
+    pub subcommand: Option<Subcommand>,
+}
+
+impl Arguments {
+    /// Flags before a command would be dropped in silence, `--permissions` among them.
+    pub fn checked(self) -> Self {
+        if self.subcommand.is_some() && (self.prompt.is_some() || self.session != SessionArguments::default()) {
+            let message = "a prompt and session flags go after the command, as in `magi run --continue PROMPT`";
+            Self::command().error(ErrorKind::ArgumentConflict, message).exit();
+        }
+        self
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct SessionArguments {
+    /// Carry on the project's latest session
+    #[arg(short = 'c', long = "continue")]
+    latest: bool,
+    /// Carry on this session; the start or the end of its id is enough
+    #[arg(short, long, value_name = "ID", conflicts_with = "latest")]
+    resume: Option<String>,
+    /// The model to use
+    #[arg(short, long, value_name = "PROVIDER/MODEL")]
+    model: Option<ModelId>,
+    /// How hard it thinks: none, minimal, low, medium, high, xhigh or max
+    #[arg(long)]
+    effort: Option<Effort>,
+    /// What it may do unasked: read-only, ask, workspace or full
+    #[arg(long, value_name = "MODE")]
+    permissions: Option<Mode>,
+}
+
+impl SessionArguments {
+    pub fn choice(&self) -> SessionChoice {
+        match (&self.resume, self.latest) {
+            (Some(id), _) => SessionChoice::Id(id.clone()),
+            (None, true) => SessionChoice::Latest,
+            (None, false) => SessionChoice::New,
+        }
+    }
+
+    pub fn flags(&self) -> Flags {
+        Flags { model: self.model.clone(), effort: self.effort, permissions: self.permissions, ..Flags::default() }
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Run one turn with no screen; the answer goes to stdout
+    #[command(after_help = "Example:\n  git diff | magi run \"Review this change\"")]
+    Run(RunArguments),
+    /// Show what a new session would be told
+    #[command(after_help = "Example:\n  magi context --full")]
+    Context {
+        /// Print the exact prompt and tools
+        #[arg(long)]
+        full: bool,
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the skills, and why one is refused or off
+    #[command(after_help = "Example:\n  magi skills --json")]
+    Skills {
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the models that the providers offer
+    #[command(after_help = "Example:\n  magi models openrouter")]
+    Models {
+        /// Ask only this one
+        provider: Option<String>,
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Store a provider's key, read from stdin, or a command that prints it
+    #[command(after_help = "Example:\n  magi login anthropic --command \"pass show anthropic\"")]
+    Login(LoginArguments),
+    /// Show the project's own settings, and let them apply
+    #[command(after_help = "Example:\n  magi trust")]
+    Trust(TrustArguments),
+    /// Watch a replay fix a failing test in a scratch project; needs no model
+    #[command(after_help = "Example:\n  magi demo")]
+    Demo {
+        /// Print the events, one JSON object to a line
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    /// What to do. Piped input is added to it, and `-` waits for that input however long it takes
+    pub prompt: Vec<String>,
+    #[command(flatten)]
+    pub session: SessionArguments,
+    /// Attach a text file or an image; can be repeated
+    #[arg(short, long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+    /// Fail if the model is not done after this many requests
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<NonZeroU32>,
+    /// Print the events, one JSON object to a line
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct LoginArguments {
+    /// A preset such as anthropic or openai, or a new name with --base-url
+    pub provider: Option<String>,
+    /// A shell command that prints the key, stored in its place
+    #[arg(long)]
+    pub command: Option<String>,
+    /// The server's address, saved in the settings
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+}
+
+#[derive(Args)]
+pub struct TrustArguments {
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Take the trust back
+    #[arg(long, conflicts_with = "yes")]
+    pub revoke: bool,
+}

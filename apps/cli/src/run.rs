@@ -1,0 +1,119 @@
+//! `magi run` and `magi demo`: one turn with no screen.
+
+mod input;
+mod progress;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use futures::{FutureExt, StreamExt};
+use ports::{
+    Command, Delivery, Engine, EngineError, Entry, Event, Flags, Numbered, Outcome, Prompt, SessionChoice, Subscription,
+};
+use wiring::{Demo, StopSignals};
+
+use crate::arguments::RunArguments;
+use crate::failure::Failure;
+use crate::output::{note, print_json};
+use progress::Progress;
+
+pub async fn run(arguments: RunArguments, root: Option<PathBuf>) -> Result<(), Failure> {
+    let mut printer = Printer::new(arguments.json);
+    let running = async {
+        let launch = wiring::launch(Flags { root, max_steps: arguments.max_steps, ..arguments.session.flags() })?;
+        let attachments = arguments.attach.iter().map(|path| launch.folder.join(path)).collect();
+        let prompt = Prompt { text: input::prompt(&arguments.prompt)?, attachments, mentions: Vec::new() };
+        one_turn(&*wiring::local_engine(launch), arguments.session.choice(), prompt, &mut printer).await
+    };
+    let result = running.await;
+    printer.finish(result)
+}
+
+pub async fn demo(json: bool) -> Result<(), Failure> {
+    let (demo, mut printer) = (Demo::new(Duration::ZERO)?, Printer::new(json));
+    note(format_args!("{}\n> {}", Demo::LABEL, Demo::PROMPT));
+    let result = one_turn(&*demo.engine, SessionChoice::New, Demo::PROMPT.into(), &mut printer).await;
+    printer.finish(result)
+}
+
+async fn one_turn(
+    engine: &dyn Engine,
+    session: SessionChoice,
+    prompt: Prompt,
+    printer: &mut Printer,
+) -> Result<(), Failure> {
+    let mut signals = StopSignals::listen()?;
+    let Subscription { mut events, .. } = engine.subscribe().await?;
+    let starting = async {
+        engine.send(Command::Open { session }).await?;
+        engine.send(Command::Prompt { prompt, delivery: Delivery::FollowUp }).await
+    };
+    let started = tokio::select! {
+        started = starting => started,
+        () = signals.next() => return Err(Failure::Interrupted),
+    };
+    if let Err(error) = started {
+        while let Some(Some(event)) = events.next().now_or_never() {
+            printer.show(&event)?;
+        }
+        return Err(error.into());
+    }
+    let following = async {
+        // A resumed session may first record the end of a turn that a crash cut short.
+        let mut has_started = false;
+        loop {
+            let numbered = tokio::select! {
+                event = events.next() => event.ok_or_else(|| EngineError::failed("the engine has gone"))?,
+                () = signals.next() => {
+                    engine.send(Command::Interrupt).await?;
+                    continue;
+                }
+            };
+            printer.show(&numbered)?;
+            match numbered.event {
+                Event::TurnStarted { .. } => has_started = true,
+                Event::Entry(Entry::TurnEnded { outcome, .. }) if has_started => return Ok::<_, Failure>(outcome),
+                _ => {}
+            }
+        }
+    };
+    let outcome = following.await;
+    engine.send(Command::Close).await?;
+    match outcome? {
+        Outcome::Done => Ok(()),
+        Outcome::Interrupted => Err(Failure::Interrupted),
+        Outcome::Failed { message } => Err(EngineError::failed(message).into()),
+    }
+}
+
+enum Printer {
+    Json { seq: u64 },
+    Text(Progress),
+}
+
+impl Printer {
+    fn new(json: bool) -> Self {
+        if json { Self::Json { seq: 0 } } else { Self::Text(Progress::default()) }
+    }
+
+    fn show(&mut self, numbered: &Numbered) -> std::io::Result<()> {
+        match self {
+            Self::Json { seq } => {
+                *seq = numbered.seq;
+                if let Event::Notice { text, level: ports::Level::Warning } = &numbered.event {
+                    note(format_args!("warning: {text}"));
+                }
+                print_json(numbered)
+            }
+            Self::Text(progress) => progress.show(&numbered.event),
+        }
+    }
+
+    /// A script that reads events learns of every failure from the last one.
+    fn finish(self, result: Result<(), Failure>) -> Result<(), Failure> {
+        if let (Self::Json { seq }, Err(Failure::Error(error))) = (self, &result) {
+            print_json(&Numbered { seq: seq + 1, event: Event::Error(error.clone()) })?;
+        }
+        result
+    }
+}

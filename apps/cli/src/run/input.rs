@@ -1,0 +1,46 @@
+//! Puts the prompt together from the arguments and what is piped in.
+
+use std::io::{self, IsTerminal, Read};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use crate::failure::Failure;
+use crate::output::note;
+
+/// Schedulers and other agents hand their children a pipe that nobody will ever write to.
+const PATIENCE: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
+/// More than the engine takes, so that it is the engine that refuses.
+const MAX_READ_BYTES: u64 = 32 << 20;
+
+pub fn prompt(words: &[String]) -> Result<String, Failure> {
+    let typed = words.iter().filter(|word| *word != "-").cloned().collect::<Vec<_>>().join(" ");
+    let stdin = io::stdin();
+    let should_read = match (words.iter().any(|word| word == "-"), stdin.is_terminal()) {
+        (true, _) => true,
+        (false, true) => false,
+        (false, false) => words.is_empty() || speaks_soon(&stdin)?,
+    };
+    let mut bytes = Vec::new();
+    if should_read {
+        stdin.lock().take(MAX_READ_BYTES).read_to_end(&mut bytes)?;
+    }
+    let (piped, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if piped.contains('\0') {
+        return Err(Failure::usage("the piped input is not text; attach an image with --attach"));
+    }
+    let piped = piped.replace("\r\n", "\n");
+    match (typed.trim().is_empty(), piped.trim().is_empty()) {
+        (true, true) => Err(Failure::usage("give a prompt, as in `magi run \"Fix the failing test\"`, or pipe one in")),
+        (true, false) => Ok(piped.trim_end().to_owned()),
+        (false, true) => Ok(typed),
+        (false, false) => Ok(format!("{typed}\n\n{}", piped.trim_end())),
+    }
+}
+
+fn speaks_soon(stdin: &io::Stdin) -> io::Result<bool> {
+    let is_ready = poll(&mut [PollFd::new(stdin, PollFlags::IN)], Some(&PATIENCE))? > 0;
+    if !is_ready {
+        note("note: stdin stayed silent for a second and was skipped; add `-` to wait for it");
+    }
+    Ok(is_ready)
+}

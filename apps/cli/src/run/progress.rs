@@ -1,0 +1,74 @@
+//! Tells of a turn in plain lines on stderr, and prints its answer on stdout.
+
+use std::collections::HashMap;
+use std::io;
+
+use ports::{AssistantMessage, Entry, Event, Level, Stop, ToolResult};
+use present::{call_title, duration, result_summary};
+
+use crate::output::{note, print};
+
+const FAILURE_LINES: usize = 5;
+
+#[derive(Default)]
+pub struct Progress {
+    /// By call id.
+    titles: HashMap<String, String>,
+    /// The call whose output is on show.
+    streaming: Option<String>,
+}
+
+impl Progress {
+    pub fn show(&mut self, event: &Event) -> io::Result<()> {
+        match event {
+            Event::Entry(Entry::Assistant(reply)) => return self.reply(reply),
+            Event::Entry(Entry::ToolResult(result)) => self.result(result),
+            Event::Entry(Entry::Guide(guide)) => note(format_args!("Loaded {}", guide.path.display())),
+            Event::Entry(Entry::Dropped { .. }) => {
+                note("The provider refused an image or old reasoning, which is now left out.")
+            }
+            Event::Output { call_id: Some(call_id), lines, .. } => self.output(call_id, lines),
+            Event::Retrying { attempt, max_attempts, wait_ms, reason, .. } => {
+                note(format_args!(
+                    "{reason}; retrying in {} (attempt {attempt} of {max_attempts})",
+                    duration(*wait_ms)
+                ));
+            }
+            Event::Notice { level: Level::Info, text } => note(text),
+            Event::Notice { level: Level::Warning, text } => note(format_args!("warning: {text}")),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn reply(&mut self, reply: &AssistantMessage) -> io::Result<()> {
+        self.titles = reply.calls().map(|call| (call.id.clone(), call_title(call))).collect();
+        match reply.text().trim_end() {
+            "" => {}
+            text if self.titles.is_empty() && matches!(reply.stop, Stop::Finished | Stop::Length) => print(text)?,
+            text => note(text),
+        }
+        Ok(())
+    }
+
+    fn output(&mut self, call_id: &str, lines: &str) {
+        if self.streaming.replace(call_id.to_owned()).as_deref() != Some(call_id) {
+            note(format_args!("  ...   {}", self.titles.get(call_id).map_or("", String::as_str)));
+        }
+        indented(lines);
+    }
+
+    fn result(&mut self, result: &ToolResult) {
+        let title = self.titles.get(&result.call_id).unwrap_or(&result.tool);
+        note(format_args!("  {:4}  {title}  ({})", if result.success { "ok" } else { "FAIL" }, result_summary(result)));
+        if !result.success {
+            indented(&result.content);
+        }
+    }
+}
+
+/// The last few lines of `text`.
+fn indented(text: &str) {
+    let lines: Vec<_> = text.lines().rev().take(FAILURE_LINES).collect();
+    lines.iter().rev().for_each(|line| note(format_args!("          {}", &line[..line.floor_char_boundary(200)])));
+}

@@ -1,0 +1,54 @@
+//! The edge of the process: the one place that reads its folder, environment and signals.
+
+use std::io;
+
+use ports::{EngineError, Environment, Flags, Launch};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use crate::trace;
+
+/// Describes this process, and sends its tracing to the log file.
+pub fn launch(flags: Flags) -> Result<Launch, EngineError> {
+    let folder = std::env::current_dir().map_err(|error| EngineError::usage(format!("the current folder: {error}")))?;
+    let environment: Environment = std::env::vars_os().collect();
+    let home = match environment.get("MC_HOME") {
+        Some(home) => folder.join(home),
+        None => std::env::home_dir().ok_or_else(|| EngineError::usage("set HOME or MC_HOME"))?.join(".magi"),
+    };
+    trace::start(&home, &environment);
+    Ok(Launch { folder, home, environment, flags })
+}
+
+/// Runs `work` on this thread. An agent waits far more than it computes, and one thread starts quickest.
+pub fn block_on<T>(work: impl Future<Output = T>) -> T {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("the system gives a runtime");
+    // With a handler, a file size limit fails the write as a full disk does, and does not kill the process.
+    let result = runtime.block_on(async {
+        let _file_too_large = signal(SignalKind::from_raw(SIGXFSZ));
+        work.await
+    });
+    // A search that was interrupted may still be stuck on a slow disk.
+    runtime.shutdown_background();
+    result
+}
+
+const SIGXFSZ: i32 = 25;
+
+/// The signals that ask a process to end.
+pub struct StopSignals([Signal; 3]);
+
+impl StopSignals {
+    pub fn listen() -> io::Result<Self> {
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?]))
+    }
+
+    pub async fn next(&mut self) {
+        let [interrupt, terminate, hangup] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Line diffs, as the hunks of a unified diff.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
+const CONTEXT_LINES: usize = 3;
+/// Past this, the diff is still right but no longer the shortest.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diff {
+    pub added: usize,
+    pub removed: usize,
+    pub hunks: String,
+}
+
+pub fn between(old: &str, new: &str) -> Diff {
+    let (skipped_lines, old, new) = trim_common(old, new);
+    let (old, new): (Vec<_>, Vec<_>) = (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+    let lines = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
+    let mut diff = Diff::default();
+    for group in lines.grouped_ops(CONTEXT_LINES) {
+        let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
+        let span =
+            |start: usize, end: usize| format!("{},{}", skipped_lines + start + usize::from(end > start), end - start);
+        let (old_span, new_span) =
+            (span(first.old_range().start, last.old_range().end), span(first.new_range().start, last.new_range().end));
+        let _ = writeln!(diff.hunks, "@@ -{old_span} +{new_span} @@");
+        for change in group.iter().flat_map(|op| lines.iter_changes(op)) {
+            diff.added += usize::from(change.tag() == ChangeTag::Insert);
+            diff.removed += usize::from(change.tag() == ChangeTag::Delete);
+            let ending = if change.value().ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+            let _ = write!(diff.hunks, "{}{}{ending}", change.tag(), change.value());
+        }
+    }
+    diff
+}
+
+/// Cuts off the lines that both start and end with, bar the context. One edit in a huge file then costs little.
+fn trim_common<'a>(old: &'a str, new: &'a str) -> (usize, &'a str, &'a str) {
+    let prefix = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let start = memchr::memrchr_iter(b'\n', &old.as_bytes()[..prefix]).nth(CONTEXT_LINES).map_or(0, |at| at + 1);
+    let backwards = |text: &'a str| text.as_bytes()[prefix..].iter().rev();
+    let suffix = backwards(old).zip(backwards(new)).take_while(|(a, b)| a == b).count();
+    let shared_end = &old.as_bytes()[old.len() - suffix..];
+    let cut = memchr::memchr_iter(b'\n', shared_end).nth(CONTEXT_LINES).map_or(0, |at| suffix - at - 1);
+    (
+        memchr::memchr_iter(b'\n', &old.as_bytes()[..start]).count(),
+        &old[start..old.len() - cut],
+        &new[start..new.len() - cut],
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hunks_carry_the_line_numbers_of_the_whole_file() {
+        let old: String = (1..=20).map(|n| format!("{n}\n")).collect();
+        let diff = between(&old, &old.replace("10\n", "ten\nTEN\n"));
+        assert_eq!((diff.added, diff.removed), (2, 1));
+        assert_eq!(diff.hunks, "@@ -7,7 +7,8 @@\n 7\n 8\n 9\n-10\n+ten\n+TEN\n 11\n 12\n 13\n");
+        assert_eq!(between("", "a").hunks, "@@ -0,0 +1,1 @@\n+a\n\\ No newline at end of file\n");
+        assert_eq!(between(&old, &old), Diff::default());
+    }
+}

@@ -1,0 +1,250 @@
+//! What the model sees, folded from a session's entries. Whatever the log holds, the result is a valid request.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ports::{
+    AssistantMessage, Attachment, Dropped, Effort, Entry, FileView, Message, ModelId, Note, Outcome, Part, Setup,
+    ShellRun, ToolCall, ToolResult, Usage, UserContent, UserMessage,
+};
+
+use crate::prompt::guide_text;
+use crate::tools::describe_exit;
+
+const IMAGE_GONE: &str = "[An image stood here. The provider refused it, so it was removed.]";
+
+#[derive(Clone, Default)]
+pub struct Context {
+    pub setup: Option<Arc<Setup>>,
+    pub messages: Vec<Message>,
+    /// Calls that await their results.
+    open: Vec<ToolCall>,
+    /// What was learned while a request or its calls were under way, and may not stand between them.
+    held_back: Vec<Message>,
+    is_in_turn: bool,
+    pub known: Known,
+    pub chosen: Option<(ModelId, Option<Effort>)>,
+    /// The sum over the session.
+    pub usage: Usage,
+    /// The size of the last request and its reply.
+    pub tokens: u64,
+}
+
+/// What the model has been shown.
+#[derive(Clone, Default)]
+pub struct Known {
+    pub folder: PathBuf,
+    /// By canonical path.
+    pub guides: HashSet<PathBuf>,
+    pub files: HashMap<PathBuf, FileView>,
+    pub call_ids: HashSet<String>,
+}
+
+impl Context {
+    pub fn apply(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Setup(setup) => {
+                self.known.folder.clone_from(&setup.folder);
+                self.known.guides.extend(setup.guides.iter().cloned());
+                self.setup = Some(setup.clone());
+            }
+            Entry::User(message) => self.user(message),
+            Entry::Assistant(message) => self.assistant(message),
+            Entry::ToolResult(result) => self.result(result),
+            Entry::Guide(guide) => {
+                self.known.guides.insert(guide.canonical.clone());
+                self.held_back.push(said(guide_text(guide)));
+                // A guide is only ever recorded between two requests.
+                self.release();
+            }
+            Entry::Shell(run) if run.shared => self.held_back.push(said(shell_text(run))),
+            Entry::Shell(_) => {}
+            Entry::Note(note) => self.note(note),
+            Entry::ModelChosen { model, effort } => self.chosen = Some((model.clone(), *effort)),
+            Entry::Dropped { what } => self.messages = self.without(*what),
+            Entry::TurnEnded { .. } => self.is_in_turn = false,
+        }
+    }
+
+    /// The entries that a turn which was cut short still lacks.
+    pub fn loose_ends(&self) -> Vec<Entry> {
+        let results = self.open.iter().map(|call| Entry::ToolResult(unfinished(call)));
+        let end = Entry::TurnEnded { outcome: Outcome::Interrupted, elapsed_ms: 0 };
+        results.chain(self.is_in_turn.then_some(end)).collect()
+    }
+
+    pub fn open_calls(&self) -> &[ToolCall] {
+        &self.open
+    }
+
+    pub fn has_images(&self) -> bool {
+        self.messages.iter().any(|message| match message {
+            Message::User(content) => !content.images.is_empty(),
+            Message::Tool(result) => result.image.is_some(),
+            Message::Assistant(_) => false,
+        })
+    }
+
+    /// The messages, with what a provider refused taken out.
+    pub fn without(&self, what: Dropped) -> Vec<Message> {
+        let strip = |message: &Message| match message {
+            Message::Assistant(message) => without_reasoning(message).map(Message::Assistant),
+            Message::User(content) if what == Dropped::Images && !content.images.is_empty() => {
+                Some(said(format!("{}\n{IMAGE_GONE}", content.text)))
+            }
+            Message::Tool(result) if what == Dropped::Images && result.image.is_some() => {
+                let content = format!("{}\n{IMAGE_GONE}", result.content);
+                Some(Message::Tool(Arc::new(ToolResult { content, image: None, ..(**result).clone() })))
+            }
+            _ => Some(message.clone()),
+        };
+        self.messages.iter().filter_map(strip).collect()
+    }
+
+    fn user(&mut self, message: &UserMessage) {
+        self.abandon_calls();
+        self.release();
+        self.is_in_turn = true;
+        let mut content = UserContent { text: message.text.clone(), images: Vec::new() };
+        for attachment in &message.attachments {
+            let text = match attachment {
+                Attachment::File { name, text, view } => {
+                    self.known.saw(view);
+                    format!("<file path=\"{name}\">\n{text}\n</file>")
+                }
+                Attachment::Image { name, image } => {
+                    content.images.push(image.clone());
+                    format!("<image path=\"{name}\"/>")
+                }
+                Attachment::Skill { name, text } => format!("<instructions skill=\"{name}\">\n{text}\n</instructions>"),
+            };
+            content.text.extend(["\n\n", &text]);
+        }
+        self.messages.push(Message::User(Arc::new(content)));
+    }
+
+    fn assistant(&mut self, message: &Arc<AssistantMessage>) {
+        self.abandon_calls();
+        self.usage += message.usage;
+        if message.usage.input > 0 {
+            self.tokens = message.usage.input.saturating_add(message.usage.output);
+        }
+        self.open = message.calls().cloned().collect();
+        self.known.call_ids.extend(self.open.iter().map(|call| call.id.clone()));
+        if has_substance(message) {
+            self.messages.push(Message::Assistant(message.clone()));
+        }
+    }
+
+    fn result(&mut self, result: &Arc<ToolResult>) {
+        // A result whose call was on a damaged line would make every request invalid.
+        let Some(index) = self.open.iter().position(|call| call.id == result.call_id) else { return };
+        self.open.remove(index);
+        self.known.saw(&result.view);
+        self.messages.push(Message::Tool(result.clone()));
+        self.release();
+    }
+
+    fn note(&mut self, note: &Note) {
+        let text = match note {
+            Note::Folder { path } => {
+                self.known.folder.clone_from(path);
+                format!("The working folder is now {}.", path.display())
+            }
+        };
+        self.held_back.push(said(format!("<note>{text}</note>")));
+    }
+
+    fn abandon_calls(&mut self) {
+        self.messages.extend(self.open.drain(..).map(|call| Message::Tool(unfinished(&call))));
+    }
+
+    fn release(&mut self) {
+        if self.open.is_empty() {
+            self.messages.append(&mut self.held_back);
+        }
+    }
+}
+
+impl Known {
+    fn saw(&mut self, view: &Option<FileView>) {
+        let Some(view) = view else { return };
+        let saw_more =
+            |old: &FileView| old.fingerprint == view.fingerprint && (old.whole, old.lines) > (view.whole, view.lines);
+        if !self.files.get(&view.path).is_some_and(saw_more) {
+            self.files.insert(view.path.clone(), view.clone());
+        }
+    }
+}
+
+/// The result of a call whose real result was never recorded.
+pub fn unfinished(call: &ToolCall) -> Arc<ToolResult> {
+    let content =
+        "The call was interrupted, and may or may not have taken effect. Check before you repeat it.".to_owned();
+    Arc::new(ToolResult { call_id: call.id.clone(), tool: call.tool.clone(), content, ..ToolResult::default() })
+}
+
+fn said(text: String) -> Message {
+    Message::User(Arc::new(UserContent { text, images: Vec::new() }))
+}
+
+fn shell_text(run: &ShellRun) -> String {
+    format!(
+        "<note>The user ran a command.</note>\n$ {}\n{}\n{}",
+        run.command,
+        run.output.trim_end(),
+        describe_exit(run.exit)
+    )
+}
+
+/// Every API refuses a message that holds nothing, or only reasoning.
+fn has_substance(message: &AssistantMessage) -> bool {
+    message.parts.iter().any(|part| match part {
+        Part::Text { text, .. } => !text.trim().is_empty(),
+        Part::Call(_) => true,
+        Part::Reasoning { .. } => false,
+    })
+}
+
+fn without_reasoning(message: &AssistantMessage) -> Option<Arc<AssistantMessage>> {
+    // The other parts' native data refers to the reasoning, so it goes too.
+    let parts = message.parts.iter().filter_map(|part| match part.clone() {
+        Part::Reasoning { .. } => None,
+        Part::Text { text, .. } => Some(Part::Text { text, native: None }),
+        Part::Call(call) => Some(Part::Call(ToolCall { native: None, ..call })),
+    });
+    let message = AssistantMessage { parts: parts.collect(), ..message.clone() };
+    has_substance(&message).then(|| Arc::new(message))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{assert_valid, call, reply, seeded};
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_entries_give_a_valid_request_that_only_grows(kinds in prop::collection::vec((0..6u8, 0..3u8), 0..30)) {
+            let (mut context, prompt) = (Context::default(), Entry::User(Arc::default()));
+            for (kind, n) in kinds {
+                let numbered = |n: u8| ToolCall { id: n.to_string(), ..call("read", "{}") };
+                let before = context.messages.clone();
+                context.apply(&match kind {
+                    0 => prompt.clone(),
+                    1 => Entry::Assistant(Arc::new(reply("", (0..n).map(numbered)))),
+                    2 | 3 => Entry::ToolResult(unfinished(&numbered(n))),
+                    4 => Entry::Note(Note::Folder { path: "/a".into() }),
+                    _ => Entry::TurnEnded { outcome: Outcome::Done, elapsed_ms: 0 },
+                });
+                prop_assert!(context.messages.starts_with(&before));
+            }
+            context.apply(&prompt);
+            assert_valid(&context.messages);
+        }
+    }
+}

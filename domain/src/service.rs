@@ -1,0 +1,158 @@
+//! The engine: the one door through which every frontend works.
+
+mod config;
+mod inbox;
+mod input;
+mod queries;
+mod session;
+mod work;
+
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use ports::{Command, Credential, Engine, EngineError, Launch, Query, Reply, SessionChoice, Subscription};
+use serde_json::json;
+
+use crate::hub::Hub;
+use crate::outside::lock;
+use crate::project::Project;
+use crate::{Outside, settings};
+pub use config::Config;
+pub use session::Session;
+
+/// Serves one launch, with one current session at a time.
+pub struct SessionEngine {
+    outside: Arc<Outside>,
+    launch: Arc<Launch>,
+    hub: Arc<Hub>,
+    current: Mutex<Option<Arc<Session>>>,
+    file_index: Arc<queries::FileIndex>,
+}
+
+#[async_trait]
+impl Engine for SessionEngine {
+    async fn send(&self, command: Command) -> Result<(), EngineError> {
+        match command {
+            Command::Open { session } => self.open(session).await,
+            Command::Prompt { prompt, delivery } => self.session()?.prompt(prompt, delivery).await,
+            Command::Shell { command, share } => self.session()?.shell(command, share),
+            Command::Interrupt => self.session().map(|session| session.inbox.interrupt()),
+            Command::Withdraw => self.session().map(|session| session.inbox.withdraw()),
+            Command::SetModel { model, effort, save } => self.session()?.set_model(model, effort, save).await,
+            Command::Login { provider, base_url, credential } => self.login(provider, base_url, credential).await,
+            Command::Trust { text } => self.trust(text).await,
+            Command::Remember { text } => {
+                Ok(self.outside.blocking(move |outside| outside.profile.remember_prompt(&text)).await?)
+            }
+            Command::Close => {
+                let current = lock(&self.current).take();
+                if let Some(session) = current {
+                    session.inbox.interrupt();
+                    session.inbox.idle().await;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    async fn query(&self, query: Query) -> Result<Reply, EngineError> {
+        self.answer(query).await
+    }
+
+    async fn subscribe(&self) -> Result<Subscription, EngineError> {
+        Ok(self.hub.subscribe())
+    }
+}
+
+impl SessionEngine {
+    /// Touches nothing until it is asked to.
+    pub fn new(outside: Outside, launch: Launch) -> Self {
+        Self {
+            outside: Arc::new(outside),
+            launch: Arc::new(launch),
+            hub: Arc::default(),
+            current: Mutex::default(),
+            file_index: Arc::default(),
+        }
+    }
+
+    fn session(&self) -> Result<Arc<Session>, EngineError> {
+        lock(&self.current).clone().ok_or_else(|| EngineError::usage("no session is open"))
+    }
+
+    /// Runs a blocking job that needs to know the project.
+    async fn in_project<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&Outside, Project, &Launch) -> Result<T, EngineError> + Send + 'static,
+    ) -> Result<T, EngineError> {
+        let launch = self.launch.clone();
+        self.outside.blocking(move |outside| job(outside, Project::find(&*outside.files, &launch)?, &launch)).await
+    }
+
+    async fn open(&self, choice: SessionChoice) -> Result<(), EngineError> {
+        let previous = self.session().ok();
+        if previous.as_ref().is_some_and(|session| session.inbox.is_busy()) {
+            return Err(EngineError::usage("a turn is running; interrupt it first"));
+        }
+        let (outside, launch, hub) = (self.outside.clone(), self.launch.clone(), self.hub.clone());
+        let opening = self.outside.blocking(move |_| Session::open(outside, launch, hub, &choice, previous));
+        let session = opening.await?;
+        *lock(&self.current) = Some(session.clone());
+        // With no model the session still opens, so that one can be set up. Its first prompt says what is wrong.
+        let _ = session.model_id().await;
+        Ok(())
+    }
+
+    async fn login(
+        &self,
+        provider: String,
+        base_url: Option<String>,
+        credential: Option<Credential>,
+    ) -> Result<(), EngineError> {
+        let config = self.config().await?;
+        let name = match config.models.directory.get(&provider) {
+            Ok(known) => known.name.clone(),
+            Err(_) if base_url.is_some() && !provider.is_empty() && !provider.contains('/') => provider,
+            Err(unknown) => return Err(unknown),
+        };
+        if base_url.as_deref().is_some_and(|url| !settings::BaseUrl::is_valid(url)) {
+            return Err(EngineError::usage("the address must start with http:// or https://"));
+        }
+        if matches!(&credential, Some(Credential::Key(key)) if key.expose().is_empty() || key.expose().contains(char::is_whitespace))
+        {
+            return Err(EngineError::usage("a key is one word, and this is not"));
+        }
+        let saving = self.outside.blocking(move |outside| {
+            credential.map_or(Ok(()), |credential| outside.profile.save_credential(&name, &credential))?;
+            let key = ["providers".to_owned(), name, "base_url".to_owned()];
+            base_url.map_or(Ok(()), |url| outside.profile.save_setting(&key, &json!(url)))
+        });
+        saving.await?;
+        self.reconfigure().await
+    }
+
+    async fn trust(&self, text: Option<String>) -> Result<(), EngineError> {
+        self.in_project(move |outside, project, _| {
+            let current = settings::project_settings(outside, &project)?.map(|report| report.text);
+            if text.is_some() && text != current {
+                return Err(EngineError::failed("the project's settings have changed since you saw them; look again"));
+            }
+            Ok(outside.profile.trust_settings(&project.root, text)?)
+        })
+        .await?;
+        self.reconfigure().await
+    }
+
+    /// The settings as they are on the disk now.
+    async fn config(&self) -> Result<Config, EngineError> {
+        let (outside, hub) = (self.outside.clone(), self.hub.clone());
+        self.in_project(move |_, project, launch| Config::load(&outside, &project, launch, &hub)).await
+    }
+
+    async fn reconfigure(&self) -> Result<(), EngineError> {
+        if let Ok(session) = self.session() {
+            session.reconfigure(self.config().await?);
+        }
+        Ok(())
+    }
+}

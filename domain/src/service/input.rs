@@ -1,0 +1,50 @@
+//! Turns what the user sent into a message: the skill that it invokes and the files that it attaches.
+
+use std::path::Path;
+
+use ports::{Attachment, EngineError, Prompt, UserMessage};
+
+use super::Session;
+use crate::tools;
+
+const MAX_PROMPT_BYTES: usize = 8 << 20;
+
+/// Whether `read` has files to read.
+pub fn needs_files(prompt: &Prompt) -> bool {
+    prompt.text.starts_with('/') || !prompt.attachments.is_empty() || !prompt.mentions.is_empty()
+}
+
+pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError> {
+    let Prompt { text, attachments: paths, mentions } = prompt;
+    if text.trim().is_empty() && paths.is_empty() {
+        return Err(EngineError::usage("the prompt is empty"));
+    }
+    if text.len() > MAX_PROMPT_BYTES {
+        return Err(EngineError::usage("the prompt is over the limit of 8 MiB; save it as a file, and name that"));
+    }
+    let mut attachments = Vec::new();
+    let invoked = text.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
+    if let Some(name) = invoked.filter(|name| session.skills.named(name).is_some()) {
+        let body = session.skills.load(&*session.outside.files, name, None).map_err(EngineError::usage)?;
+        let text =
+            format!("The user invoked this skill. What follows /{name} in the message is its arguments.\n{body}");
+        attachments.push(Attachment::Skill { name: name.to_owned(), text });
+    }
+    for path in paths {
+        attachments.push(tools::attach(session, &path).map_err(EngineError::usage)?);
+    }
+    let exists = |path: &&Path| session.outside.files.kind(&session.project.locate(path)).is_ok();
+    for mention in &mentions {
+        // In "see @a.rs, then", the comma is not part of the name.
+        let spellings = [mention, mention.trim_end_matches(['.', ',', ':', ';', '?', '!', ')'])];
+        let Some(path) = spellings.into_iter().filter(|name| !name.is_empty()).map(Path::new).find(exists) else {
+            continue;
+        };
+        match tools::attach(session, path) {
+            Ok(attachment) if attachments.contains(&attachment) => {}
+            Ok(attachment) => attachments.push(attachment),
+            Err(problem) => session.hub.inform(format!("Not attached: {problem}")),
+        }
+    }
+    Ok(UserMessage { text, attachments })
+}

@@ -1,0 +1,71 @@
+//! Answers to questions that change nothing. None needs an open session, bar its history.
+
+mod completion;
+
+use std::collections::HashSet;
+
+use ports::{EngineError, Query, Reply};
+
+use super::SessionEngine;
+use crate::{instructions, prompt, settings, skills};
+pub use completion::FileIndex;
+
+const LISTED_SESSIONS: usize = 500;
+
+impl SessionEngine {
+    pub(super) async fn answer(&self, query: Query) -> Result<Reply, EngineError> {
+        Ok(match query {
+            Query::History { before } => Reply::History(self.session()?.journal.page(before).await?),
+            Query::Sessions => Reply::Sessions(
+                self.in_project(|outside, project, _| Ok(outside.sessions.recent(&project.root, LISTED_SESSIONS)?))
+                    .await?,
+            ),
+            Query::Context => self.context().await?,
+            Query::Skills => Reply::Skills(match self.session() {
+                Ok(session) => session.skills.0.clone(),
+                Err(_) => {
+                    let wanted = self.config().await?.settings.skills;
+                    self.in_project(move |outside, project, _| {
+                        Ok(skills::discover(&*outside.files, &project, &wanted).0)
+                    })
+                    .await?
+                }
+            }),
+            Query::Providers => Reply::Providers(self.config().await?.models.directory.report()),
+            Query::Models { provider } => {
+                Reply::Models(self.config().await?.models.catalog(provider.as_deref()).await?)
+            }
+            Query::Files { pattern } => {
+                let index = self.file_index.clone();
+                Reply::Files(
+                    self.in_project(move |outside, project, _| {
+                        Ok(index.complete(&*outside.search, &project, &pattern))
+                    })
+                    .await?,
+                )
+            }
+            Query::PromptHistory => {
+                Reply::PromptHistory(self.outside.blocking(|outside| outside.profile.prompt_history()).await?)
+            }
+            Query::Keys => Reply::Keys(self.session()?.config().settings.keys.clone()),
+            Query::Trust => Reply::Trust(
+                self.in_project(|outside, project, _| settings::project_settings(outside, &project)).await?,
+            ),
+        })
+    }
+
+    async fn context(&self) -> Result<Reply, EngineError> {
+        self.in_project(|outside, project, launch| {
+            let (files, loaded) = (&*outside.files, settings::load(outside, &project, launch)?);
+            let start = instructions::at_start(files, &project, &loaded.settings)?;
+            let known: HashSet<_> = start.guides.iter().map(|guide| guide.canonical.clone()).collect();
+            let nearby = instructions::for_paths(files, &project, std::slice::from_ref(&project.folder), &known);
+            let overlooked = instructions::overlooked(files, &project, &[&start.guides[..], &nearby.guides].concat());
+            let skills = skills::discover(files, &project, &loaded.settings.skills);
+            let mut report = prompt::report(&project, start, nearby, &skills, outside.clock.now());
+            report.diagnostics.extend(overlooked.into_iter().chain(loaded.warnings));
+            Ok(Reply::Context(report))
+        })
+        .await
+    }
+}

@@ -1,0 +1,215 @@
+//! An open session: what it knows of its project, and which model it uses.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use ports::{
+    Effort, EngineError, Entry, Launch, ModelId, Note, SessionChoice, SessionHeader, Setup, Status, StoreError,
+};
+use serde_json::json;
+
+use super::Config;
+use super::inbox::Inbox;
+use crate::history::{self, Journal, Replayed};
+use crate::hub::Hub;
+use crate::outside::lock;
+use crate::project::Project;
+use crate::skills::{self, Skills};
+use crate::text::one_line;
+use crate::{Outside, instructions, prompt};
+
+const TITLE_CHARS: usize = 60;
+
+pub struct Session {
+    pub outside: Arc<Outside>,
+    pub launch: Arc<Launch>,
+    pub hub: Arc<Hub>,
+    pub project: Project,
+    pub journal: Journal,
+    pub inbox: Inbox,
+    pub skills: Skills,
+    config: Mutex<Arc<Config>>,
+    /// What a conversation that has not begun will be told.
+    setup: Mutex<Option<Setup>>,
+    choice: Mutex<Option<Choice>>,
+}
+
+#[derive(Clone)]
+struct Choice {
+    model: ModelId,
+    effort: Option<Effort>,
+    /// The user named it for this session, so it is remembered there.
+    is_explicit: bool,
+}
+
+impl Session {
+    /// Blocks. Nothing is written, and on failure the frontends have seen no change.
+    pub(super) fn open(
+        outside: Arc<Outside>,
+        launch: Arc<Launch>,
+        hub: Arc<Hub>,
+        wanted: &SessionChoice,
+        previous: Option<Arc<Self>>,
+    ) -> Result<Arc<Self>, EngineError> {
+        let files = &*outside.files;
+        let project = Project::find(files, &launch)?;
+        let config = Config::load(&outside, &project, &launch, &hub)?;
+        if let Some(model) = &config.settings.model {
+            config.models.directory.get(&model.provider)?;
+        }
+        let id = history::find(&*outside.sessions, &project.root, wanted)?;
+        if let Some(same) = previous.as_ref().filter(|previous| Some(&previous.journal.id) == id.as_ref()) {
+            return Ok(same.clone());
+        }
+        let replayed = id.map(|id| Replayed::read(outside.sessions.open(&id)?)).transpose()?;
+        if let Some(header) =
+            replayed.as_ref().map(|replayed| &replayed.header).filter(|header| header.root != project.root)
+        {
+            return Err(EngineError::usage(format!(
+                "session {} belongs to {}; resume it there",
+                header.id,
+                header.root.display()
+            )));
+        }
+        let skills = skills::discover(files, &project, &config.settings.skills);
+        let has_begun = replayed.as_ref().is_some_and(Replayed::has_setup);
+        let guides = (!has_begun).then(|| instructions::at_start(files, &project, &config.settings)).transpose()?;
+        let setup = guides.as_ref().map(|found| prompt::setup(&project, &found.guides, &skills, outside.clock.now()));
+
+        let title = replayed.as_ref().map(|replayed| replayed.header.title.clone());
+        let journal = match replayed {
+            Some(replayed) => Journal::resume(outside.clone(), hub.clone(), replayed),
+            None => Journal::new(outside.clone(), hub.clone()),
+        };
+        guides
+            .into_iter()
+            .flat_map(|found| found.diagnostics)
+            .chain(skills.diagnostics())
+            .for_each(|problem| hub.warn(problem));
+
+        let explicit = |(model, effort)| Choice { model, effort: launch.flags.effort.or(effort), is_explicit: true };
+        let flagged =
+            launch.flags.model.clone().filter(|_| previous.is_none()).map(|model| (model, config.settings.effort));
+        let stored = journal.context(|context| context.chosen.clone());
+        let usable = stored.filter(|(model, _)| config.models.directory.get(&model.provider).is_ok());
+        let choice = flagged.or(usable).map(explicit).or_else(|| lock(&previous?.choice).clone());
+        hub.update(|status| {
+            *status = Status {
+                session: journal.id.clone(),
+                title,
+                root: project.root.clone(),
+                folder: project.folder.clone(),
+                branch: project.branch(files),
+                mode: config.settings.permissions.mode,
+                ..Status::default()
+            };
+        });
+        let (config, setup, choice, inbox) =
+            (Mutex::new(Arc::new(config)), Mutex::new(setup), Mutex::new(choice), Inbox::new(hub.clone()));
+        let session = Self { outside, launch, hub, project, journal, inbox, skills, config, setup, choice };
+        session.report_usage();
+        Ok(Arc::new(session))
+    }
+
+    pub fn config(&self) -> Arc<Config> {
+        lock(&self.config).clone()
+    }
+
+    pub(super) fn reconfigure(&self, config: Config) {
+        *lock(&self.config) = Arc::new(config);
+        lock(&self.choice).take_if(|choice| !choice.is_explicit);
+    }
+
+    /// The model for the next turn: the session's own, else that of the settings, else one that is at hand.
+    pub(super) async fn model_id(&self) -> Result<(ModelId, Option<Effort>), EngineError> {
+        let (config, chosen) = (self.config(), lock(&self.choice).clone());
+        let (model, effort) = match (chosen, &config.settings.model) {
+            (Some(choice), _) => (choice.model, choice.effort),
+            (None, Some(model)) => (model.clone(), config.settings.effort),
+            (None, None) => {
+                let ((model, reason), effort) = (config.models.pick().await?, config.settings.effort);
+                self.hub.inform(format!("Using {model}, because {reason}."));
+                *lock(&self.choice) = Some(Choice { model: model.clone(), effort, is_explicit: false });
+                (model, effort)
+            }
+        };
+        let context_window = config.models.directory.get(&model.provider)?.context_window(&model.name);
+        self.hub.update(|status| {
+            (status.model, status.effort, status.context_window) = (Some(model.clone()), effort, context_window)
+        });
+        Ok((model, effort))
+    }
+
+    pub(super) async fn set_model(
+        &self,
+        model: ModelId,
+        effort: Option<Effort>,
+        save: bool,
+    ) -> Result<(), EngineError> {
+        self.config().models.prepare(&model, effort).await?;
+        if save {
+            let (model, effort) = (json!(model), effort.map(|effort| json!(effort)));
+            let saving = self.outside.blocking(move |outside| {
+                outside.profile.save_setting(&["model".to_owned()], &model)?;
+                effort.map_or(Ok(()), |effort| outside.profile.save_setting(&["effort".to_owned()], &effort))
+            });
+            saving.await?;
+        }
+        *lock(&self.choice) = Some(Choice { model, effort, is_explicit: true });
+        self.model_id().await.map(drop)
+    }
+
+    /// Records whatever must stand before new input: the setup, an unfinished turn's end, and what has changed.
+    pub(super) fn catch_up(&self, first_words: &str) -> Result<(), StoreError> {
+        let Self { journal, project, .. } = self;
+        if !journal.is_stored() {
+            let title = one_line(first_words, TITLE_CHARS);
+            let (id, root, created) = (journal.id.clone(), project.root.clone(), self.outside.clock.now());
+            journal.store(&SessionHeader { id, root, created, title: title.clone() })?;
+            self.hub.update(|status| status.title = Some(title));
+        }
+        let mut setup = lock(&self.setup);
+        if let Some(setup) = &*setup {
+            journal.record(Entry::Setup(Arc::new(setup.clone())))?;
+        }
+        *setup = None;
+        journal.close_unfinished()?;
+        let (folder, recorded) = journal.context(|context| (context.known.folder.clone(), context.chosen.clone()));
+        if folder != project.folder {
+            journal.record(Entry::Note(Note::Folder { path: project.folder.clone() }))?;
+        }
+        match lock(&self.choice).clone().filter(|choice| choice.is_explicit).map(|choice| (choice.model, choice.effort))
+        {
+            Some((model, effort)) if Some((model.clone(), effort)) != recorded => {
+                journal.record(Entry::ModelChosen { model, effort })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Appends the guides that lie on the way from these paths to the root.
+    pub async fn load_guides(self: &Arc<Self>, mut touched: Vec<PathBuf>) -> Result<(), StoreError> {
+        touched.retain(|path| *path != self.project.root);
+        if touched.is_empty() {
+            return Ok(());
+        }
+        let (session, loaded) = (self.clone(), self.journal.context(|context| context.known.guides.clone()));
+        let found = self
+            .outside
+            .blocking(move |outside| instructions::for_paths(&*outside.files, &session.project, &touched, &loaded));
+        let found = found.await;
+        found.diagnostics.iter().for_each(|problem| self.hub.warn(problem));
+        found.guides.into_iter().try_for_each(|guide| self.journal.record(Entry::Guide(Arc::new(guide))))
+    }
+
+    pub fn report_usage(&self) {
+        let (usage, tokens) = self.journal.context(|context| (context.usage, context.tokens));
+        self.hub.update(|status| (status.usage, status.context_tokens) = (usage, tokens));
+    }
+
+    /// A command may have switched it.
+    pub fn refresh_branch(&self) {
+        let branch = self.project.branch(&*self.outside.files);
+        self.hub.update(|status| status.branch = branch);
+    }
+}

@@ -1,0 +1,89 @@
+//! Starts turns and the user's own commands.
+
+use std::sync::Arc;
+
+use ports::{Attachment, Cancel, Delivery, EngineError, Entry, Event, Outcome, Prompt, StoreError, UserMessage};
+
+use super::{Session, input};
+use crate::tools;
+use crate::turn::Turn;
+
+impl Session {
+    /// Once this returns, the prompt is in the log or waits for the running turn.
+    pub(super) async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
+        let session = self.clone();
+        let message = match input::needs_files(&prompt) {
+            true => self.outside.blocking(move |_| input::read(&session, prompt)).await?,
+            false => input::read(&session, prompt)?,
+        };
+        let Some((message, cancel)) = self.inbox.offer(message, delivery) else { return Ok(()) };
+        let turn = self.begin(message, cancel).await?;
+        self.outside.spawner.spawn(Box::pin(self.clone().work(turn)));
+        Ok(())
+    }
+
+    /// Runs `turn`, and one more for each follow-up.
+    async fn work(self: Arc<Self>, mut turn: Turn) {
+        loop {
+            // What was queued took success for granted.
+            if matches!(turn.run().await, Outcome::Failed { .. }) {
+                self.inbox.withdraw();
+            }
+            let Some((message, cancel)) = self.inbox.next_turn() else { return };
+            let texts = vec![message.text.clone()];
+            turn = match self.begin(message, cancel).await {
+                Ok(turn) => turn,
+                Err(error) => {
+                    return [Event::Returned { texts }, Event::Error(error)]
+                        .into_iter()
+                        .for_each(|event| self.hub.publish(event));
+                }
+            };
+        }
+    }
+
+    async fn begin(self: &Arc<Self>, message: UserMessage, cancel: Cancel) -> Result<Turn, EngineError> {
+        let beginning = async {
+            let choosing = async {
+                let (id, effort) = self.model_id().await?;
+                self.config().models.prepare(&id, effort).await
+            };
+            let model = cancel.guard(choosing).await.unwrap_or_else(|| Err(EngineError::failed("interrupted")))?;
+            self.catch_up(&message.text)?;
+            let attached = message.attachments.iter().filter_map(|attachment| match attachment {
+                Attachment::File { name, .. } => Some(self.project.locate(name)),
+                Attachment::Image { .. } | Attachment::Skill { .. } => None,
+            });
+            self.load_guides([self.project.folder.clone()].into_iter().chain(attached).collect()).await?;
+            self.journal.record(Entry::User(Arc::new(message)))?;
+            self.hub.publish(Event::TurnStarted { at: self.outside.clock.now() });
+            Ok(Turn::new(self.clone(), model, cancel.clone()))
+        };
+        beginning.await.inspect_err(|_| {
+            self.inbox.withdraw();
+            self.inbox.next_turn();
+        })
+    }
+
+    pub fn deliver_steering(&self) -> Result<(), StoreError> {
+        self.inbox.deliver_steering(|message| self.journal.record(Entry::User(Arc::new(message))))
+    }
+
+    pub(super) fn shell(self: Arc<Self>, command: String, share: bool) -> Result<(), EngineError> {
+        if !self.inbox.is_busy() {
+            self.catch_up(&format!("!{command}"))?;
+        }
+        let cancel =
+            self.inbox.start_shell().ok_or_else(|| EngineError::usage("your last command is still running"))?;
+        self.hub.publish(Event::ShellStarted { command: command.clone(), at: self.outside.clock.now() });
+        self.outside.clone().spawner.spawn(Box::pin(async move {
+            let entry = Entry::Shell(Arc::new(tools::run_for_user(&self, command, share, &cancel).await));
+            if let Err(error) = self.journal.record(entry.clone()) {
+                [Event::Entry(entry), Event::Error(error.into())].into_iter().for_each(|event| self.hub.publish(event));
+            }
+            self.refresh_branch();
+            self.inbox.end_shell();
+        }));
+        Ok(())
+    }
+}

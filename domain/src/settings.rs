@@ -1,0 +1,85 @@
+//! Loads the user's and the project's settings, and lays the environment and the flags over them.
+
+mod layer;
+mod schema;
+
+use std::path::Path;
+use std::str::FromStr;
+
+use ports::{Diagnostic, EngineError, Environment, FileError, Launch, TrustReport};
+use serde_json::{Value, json};
+
+use crate::Outside;
+use crate::project::Project;
+use crate::text::{NOT_UTF8, read_text};
+pub use schema::{BaseUrl, ProviderSettings, Settings, SkillSettings};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+pub struct Loaded {
+    pub settings: Settings,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loaded, EngineError> {
+    let (mut merged, mut warnings) = (json!({}), Vec::new());
+    let user_path = project.home.join("settings.json");
+    let mut texts: Vec<_> = read(outside, &user_path)?.map(|text| (user_path, text)).into_iter().collect();
+    match project_settings(outside, project)? {
+        Some(TrustReport { path, text, trusted: true }) => texts.push((path, text)),
+        Some(TrustReport { path, .. }) => {
+            warnings
+                .push(Diagnostic::new(path, "not applied until you trust it; run `magi trust` to see and accept it"));
+        }
+        None => {}
+    }
+    for (path, text) in texts {
+        let invalid = |cause| EngineError::usage(format!("{}: {cause}", path.display()));
+        let mut value = outside.profile.parse_settings(&text).map_err(invalid)?;
+        let unknown = layer::check(&mut value).map_err(invalid)?;
+        warnings.extend(unknown.into_iter().map(|message| Diagnostic::new(&path, message)));
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            warnings.push(Diagnostic::new(&path, NOT_UTF8));
+        }
+        layer::merge(&mut merged, value, "");
+    }
+    let mut settings = from_value(&merged).map_err(EngineError::usage)?;
+    let Launch { flags, environment, .. } = launch;
+    settings.model = flags.model.clone().or(variable(environment, "MC_MODEL")?).or(settings.model);
+    settings.effort = flags.effort.or(settings.effort);
+    let mode = flags.permissions.or(variable(environment, "MC_PERMISSIONS")?);
+    settings.permissions.mode = mode.unwrap_or(settings.permissions.mode);
+    Ok(Loaded { settings, warnings })
+}
+
+/// The project's own settings, and whether the user has trusted exactly this text.
+pub fn project_settings(outside: &Outside, project: &Project) -> Result<Option<TrustReport>, EngineError> {
+    let folder = project.root.join(".magi");
+    if folder == project.home {
+        return Ok(None);
+    }
+    let path = folder.join("settings.json");
+    let Some(text) = read(outside, &path)? else { return Ok(None) };
+    let trusted = outside.profile.trusted_settings(&project.root)?.as_ref() == Some(&text);
+    Ok(Some(TrustReport { path, text, trusted }))
+}
+
+fn read(outside: &Outside, path: &Path) -> Result<Option<String>, EngineError> {
+    match outside.files.resolve(path).and_then(|target| read_text(&*outside.files, &target, MAX_BYTES)) {
+        Ok(decoded) => Ok(Some(decoded.text)),
+        Err(FileError::NotFound) => Ok(None),
+        Err(error) => Err(EngineError::usage(format!("{}: {error}", path.display()))),
+    }
+}
+
+fn from_value(value: &Value) -> Result<Settings, String> {
+    serde_path_to_error::deserialize(value).map_err(|error| format!("`{}`: {}", error.path(), error.inner()))
+}
+
+fn variable<T: FromStr<Err = String>>(environment: &Environment, name: &str) -> Result<Option<T>, EngineError> {
+    let parsed = environment.get(name).map(str::parse).transpose();
+    parsed.map_err(|cause| EngineError::usage(format!("{name}: {cause}")))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,118 @@
+//! What a settings file may hold.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::{Path, PathBuf};
+
+use ports::{Api, Auth, Effort, Mode, ModelId, Quirk, Secret};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub model: Option<ModelId>,
+    pub effort: Option<Effort>,
+    pub providers: BTreeMap<String, ProviderSettings>,
+    pub stream: StreamSettings,
+    pub instructions: InstructionSettings,
+    pub skills: SkillSettings,
+    pub permissions: PermissionSettings,
+    /// The keys of each TUI action that is bound differently.
+    pub keys: BTreeMap<String, Vec<String>>,
+}
+
+/// For a preset, each key overrides the preset's own.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProviderSettings {
+    pub api: Option<Api>,
+    pub base_url: Option<BaseUrl>,
+    pub api_key_env: Option<VariableName>,
+    pub auth: Option<Auth>,
+    pub headers: BTreeMap<String, Secret>,
+    pub quirks: Option<Vec<Quirk>>,
+    pub models: BTreeMap<String, ModelSettings>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelSettings {
+    pub context_window: Option<NonZeroU64>,
+    pub max_output_tokens: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StreamSettings {
+    /// Seconds that a reply may make no progress before it is asked for again.
+    pub idle_timeout: Seconds,
+}
+
+impl Default for StreamSettings {
+    fn default() -> Self {
+        // A model may think, or a local one read its prompt, for minutes without a word.
+        Self { idle_timeout: Seconds(300.0) }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct InstructionSettings {
+    pub files: Vec<MarkdownPath>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SkillSettings {
+    pub roots: Vec<AbsolutePath>,
+    pub disabled: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PermissionSettings {
+    pub mode: Mode,
+}
+
+/// Declares a wrapper that only valid values get into, so that the error carries the key's path.
+macro_rules! checked {
+    ($name:ident($inner:ty), |$value:ident| $is_valid:expr, $($problem:tt)+) => {
+        #[derive(Clone, Debug, Serialize)]
+        pub struct $name(pub $inner);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let $value = <$inner>::deserialize(deserializer)?;
+                if $is_valid { Ok(Self($value)) } else { Err(serde::de::Error::custom(format_args!($($problem)+))) }
+            }
+        }
+    };
+}
+
+checked!(AbsolutePath(PathBuf), |path| path.is_absolute(), "{} must be an absolute path", path.display());
+checked!(MarkdownPath(PathBuf), |path| is_markdown(&path), "{} must be an absolute path to a .md file", path.display());
+checked!(Seconds(f64), |seconds| (0.001..=1e7).contains(&seconds), "{seconds} must be a number of seconds above 0");
+checked!(BaseUrl(String), |url| BaseUrl::is_valid(&url), "it must start with http:// or https://");
+// People paste the key itself here, so the value is never quoted.
+checked!(VariableName(String), |name| is_variable(&name), "it must be the name of a variable, not the key itself");
+
+impl BaseUrl {
+    pub fn is_valid(url: &str) -> bool {
+        url.split_once("://").is_some_and(|(scheme, _)| matches!(&*scheme.to_lowercase(), "http" | "https"))
+    }
+}
+
+impl Seconds {
+    pub fn duration(&self) -> std::time::Duration {
+        std::time::Duration::from_secs_f64(self.0)
+    }
+}
+
+fn is_markdown(path: &Path) -> bool {
+    path.is_absolute() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
+}
+
+fn is_variable(name: &str) -> bool {
+    let looks_like_a_key = name.len() > 24 && name.contains(char::is_lowercase) && name.contains(char::is_numeric);
+    !name.is_empty() && !looks_like_a_key && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

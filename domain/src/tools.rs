@@ -1,0 +1,176 @@
+//! The model's tools. A failure is a result like any other, worded so that the model can correct its call.
+
+mod bash;
+mod change;
+mod read;
+mod search;
+mod specs;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ports::{Cancel, Detail, FileView, Image, ToolCall};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+
+use crate::service::Session;
+use crate::text::head;
+pub use bash::{describe_exit, run_for_user};
+pub use read::attach;
+pub use specs::specs;
+
+/// No result is much longer than this.
+const MAX_RESULT_BYTES: usize = 50 << 10;
+
+const CUT_OFF: &str = "The call was cut off before its arguments ended, so it did not run. Send less in one call: \
+                       write the first part of a large file, then add the rest with edit.";
+
+/// A call that has been understood.
+pub enum Request {
+    Read(read::Arguments),
+    Write(change::Write),
+    Edit(change::Edit),
+    Bash(bash::Arguments),
+    Grep(search::Grep),
+    Find(search::Find),
+    Skill(SkillArguments),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SkillArguments {
+    name: String,
+    file: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Output {
+    pub content: String,
+    pub is_failure: bool,
+    pub image: Option<Image>,
+    pub detail: Option<Detail>,
+    pub view: Option<FileView>,
+}
+
+impl Output {
+    pub fn text(content: impl Into<String>) -> Self {
+        Self { content: content.into(), ..Self::default() }
+    }
+
+    pub fn failure(content: impl Into<String>) -> Self {
+        Self { is_failure: true, ..Self::text(content) }
+    }
+}
+
+/// One call at work.
+pub struct Job<'a> {
+    pub session: &'a Arc<Session>,
+    pub call_id: &'a str,
+    pub cancel: &'a Cancel,
+}
+
+impl Request {
+    /// `may_be_cut` is for the last call of a reply that hit the output limit.
+    pub fn parse(call: &ToolCall, may_be_cut: bool) -> Result<Self, String> {
+        if may_be_cut && serde_json::from_str::<serde::de::IgnoredAny>(&call.arguments).is_err() {
+            return Err(CUT_OFF.to_owned());
+        }
+        match call.tool.as_str() {
+            "read" => arguments(call).map(Self::Read),
+            "write" => arguments(call).map(Self::Write),
+            "edit" => arguments(call).map(Self::Edit),
+            "bash" => arguments(call).map(Self::Bash),
+            "grep" => arguments(call).map(Self::Grep),
+            "find" => arguments(call).map(Self::Find),
+            "skill" => arguments(call).map(Self::Skill),
+            unknown => {
+                let names: Vec<_> = specs(false).into_iter().map(|spec| spec.name).collect();
+                Err(format!("There is no tool `{}`. Use one of: {}.", head(unknown, 100), names.join(", ")))
+            }
+        }
+    }
+
+    /// It changes nothing, so it can run beside others of its kind.
+    pub fn only_reads(&self) -> bool {
+        matches!(self, Self::Read(_) | Self::Grep(_) | Self::Find(_) | Self::Skill(_))
+    }
+
+    /// The path that it names, as written.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Read(read::Arguments { path, .. })
+            | Self::Write(change::Write { path, .. })
+            | Self::Edit(change::Edit { path, .. }) => Some(path),
+            Self::Grep(search::Grep { path, .. }) | Self::Find(search::Find { path, .. }) => path.as_deref(),
+            Self::Bash(_) | Self::Skill(_) => None,
+        }
+    }
+
+    pub async fn run(self, job: &Job<'_>) -> Output {
+        let result = match self {
+            Self::Read(arguments) => read::run(job, arguments).await,
+            Self::Write(arguments) => change::write(job, arguments).await,
+            Self::Edit(arguments) => change::edit(job, arguments).await,
+            Self::Bash(arguments) => bash::run(job, arguments).await,
+            Self::Grep(arguments) => search::grep(job, arguments).await,
+            Self::Find(arguments) => search::find(job, arguments).await,
+            Self::Skill(SkillArguments { name, file }) => job
+                .look(move |session, _| session.skills.load(&*session.outside.files, &name, file.as_deref()))
+                .await
+                .map(Output::text),
+        };
+        let mut output = result.unwrap_or_else(Output::failure);
+        let secrets = &job.session.config().secrets;
+        output.content = secrets.mask(output.content).into_owned();
+        if let Some(Detail::Change { diff, .. }) = &mut output.detail {
+            *diff = secrets.mask(&*diff).into_owned();
+        }
+        output
+    }
+}
+
+impl Job<'_> {
+    /// Runs blocking work that changes nothing, and so is not waited for after an interrupt.
+    async fn look<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Session, &Cancel) -> Result<T, String> + Send + 'static,
+    ) -> Result<T, String> {
+        let (session, cancel) = (self.session.clone(), self.cancel.clone());
+        let running = self.session.outside.blocking(move |_| work(&session, &cancel));
+        self.cancel.guard(running).await.unwrap_or_else(|| Err("The user interrupted the call.".to_owned()))
+    }
+
+    /// The file or folder that a written path leads to.
+    async fn resolve(&self, written: &str) -> Result<PathBuf, String> {
+        if written.trim().is_empty() {
+            return Err("`path` is empty.".to_owned());
+        }
+        let written = written.to_owned();
+        self.look(move |session, _| {
+            session
+                .outside
+                .files
+                .resolve(&session.project.locate(&written))
+                .map_err(|error| format!("{written}: {error}"))
+        })
+        .await
+    }
+}
+
+fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T, String> {
+    let text = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
+    let value: serde_json::Value = serde_json::from_str(text).map_err(|error| match error.classify() {
+        Category::Eof => CUT_OFF.to_owned(),
+        _ => format!("The arguments are not valid JSON ({error}), so the call did not run."),
+    })?;
+    let problem = match value.is_object().then(|| serde_path_to_error::deserialize(value)) {
+        Some(Ok(arguments)) => return Ok(arguments),
+        Some(Err(error)) => error.to_string(),
+        None => "they must be a JSON object".to_owned(),
+    };
+    Err(format!("Bad arguments: {}. The form is {}.", head(&problem, 300), specs::signature(&call.tool)))
+}
+
+#[cfg(test)]
+mod tests;

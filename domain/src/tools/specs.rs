@@ -1,0 +1,87 @@
+//! How the tools are described to the model. Every word here is paid for in every request.
+
+use ports::ToolSpec;
+use serde_json::{Map, Value, json};
+
+/// A name, which ends in `?` if it is optional, a JSON type and a description.
+type Parameter = (&'static str, &'static str, &'static str);
+
+const TOOLS: &[(&str, &str, &[Parameter])] = &[
+    (
+        "read",
+        "Read a text file as numbered lines (up to 2000, or 50 KB), view an image, or list a folder.",
+        &[("path", "string", ""), ("offset?", "integer", "First line, from 1"), ("limit?", "integer", "Most lines")],
+    ),
+    (
+        "write",
+        "Create a file, with its folders, or replace one that you have read in full. To change part of a file, use edit.",
+        &[("path", "string", ""), ("content", "string", "")],
+    ),
+    (
+        "edit",
+        "Replace exact text in a file. Copy old_text from the file, without line numbers, with enough around it to match \
+         once. Line endings and encoding are kept.",
+        &[
+            ("path", "string", ""),
+            ("old_text", "string", ""),
+            ("new_text", "string", ""),
+            ("replace_all?", "boolean", "Replace every match"),
+        ],
+    ),
+    (
+        "bash",
+        "Run a command in a fresh shell in the working folder, with no terminal or input. Long output is cut in the \
+         middle and saved to a file.",
+        &[("command", "string", ""), ("timeout?", "number", "Seconds, default 120")],
+    ),
+    (
+        "grep",
+        "Search file contents with a regular expression (ripgrep syntax). Skips git-ignored files unless path names them.",
+        &[
+            ("pattern", "string", ""),
+            ("path?", "string", "File or folder"),
+            ("glob?", "string", "Only such files, as in *.rs"),
+            ("ignore_case?", "boolean", ""),
+            ("context?", "integer", "Lines around each match"),
+        ],
+    ),
+    (
+        "find",
+        "Find files by glob, as in *.rs (at any depth) or src/**/mod.rs. Skips git-ignored files unless path names them.",
+        &[("pattern", "string", ""), ("path?", "string", "Folder")],
+    ),
+    (
+        "skill",
+        "Load a skill's instructions, or a file that they refer to.",
+        &[("name", "string", ""), ("file?", "string", "Relative to the skill's folder")],
+    ),
+];
+
+pub fn specs(has_skills: bool) -> Vec<ToolSpec> {
+    let listed = TOOLS.iter().filter(|(name, ..)| has_skills || *name != "skill");
+    let spec = |(name, description, parameters): &(&str, &str, &[Parameter])| ToolSpec {
+        name: (*name).to_owned(),
+        description: (*description).to_owned(),
+        parameters: schema(parameters),
+    };
+    listed.map(spec).collect()
+}
+
+fn schema(parameters: &[Parameter]) -> Value {
+    let property = |(name, kind, description): &Parameter| {
+        let schema = if description.is_empty() {
+            json!({"type": kind})
+        } else {
+            json!({"type": kind, "description": description})
+        };
+        (name.trim_end_matches('?').to_owned(), schema)
+    };
+    let required: Vec<_> = parameters.iter().map(|(name, ..)| name).filter(|name| !name.ends_with('?')).collect();
+    json!({"type": "object", "properties": parameters.iter().map(property).collect::<Map<_, _>>(), "required": required})
+}
+
+/// Such as `find(pattern: string, path?: string)`.
+pub fn signature(tool: &str) -> String {
+    let parameters = TOOLS.iter().filter(|(name, ..)| *name == tool).flat_map(|(.., parameters)| *parameters);
+    format!("{tool}({})", parameters.map(|(name, kind, _)| format!("{name}: {kind}")).collect::<Vec<_>>().join(", "))
+}
