@@ -37,10 +37,8 @@ fn text_survives_one_byte_to_a_packet() {
         let bench = Bench::on(api, [Step::write("a", text), Step::says(text)].map(|step| Step::Trickle(step.reply())));
         assert_eq!(bench.run(&["run", "go"]).success().stdout.trim_end(), text);
         assert_eq!(bench.text("a"), text);
-        assert_eq!(
-            std::fs::read_to_string(&bench.logs()[0]).unwrap().matches(&format!("\"text\":\"{text}\"")).count(),
-            1
-        );
+        let log = std::fs::read_to_string(&bench.logs()[0]).unwrap();
+        assert!(log.contains(&format!("\"text\":\"{text}\"")) && !log.contains(char::REPLACEMENT_CHARACTER));
     }
 }
 

@@ -100,7 +100,8 @@ fn only_names_and_descriptions_are_told_until_a_skill_is_loaded_or_invoked() {
     running.turn("/tmp is full");
     running.turn("/tidy src");
 
-    let (system, told) = (world.record().requests[0].0.system.clone(), world.told());
+    let system = world.record().requests[0].0.system.clone();
+    let told = world.told();
     assert!(system.ends_with("first.\n- tidy: /p/.agents/skills/tidy\n") && !system.contains("The body"));
     assert!(told[0] == "/tmp is full" && told[2].contains("The body of") && told[4].contains("skills.disabled"));
     assert!(told[6].starts_with("/tidy src\n") && told[6].contains("The body of"));
