@@ -11,11 +11,17 @@ fn a_real_model_creates_edits_and_runs_over_each_api() {
     for api in APIS {
         let mut bench = Bench::new([]);
         bench.set("/providers/test", json!({"api": api, "base_url": url}));
-        bench.run(&["run", "Create hello.txt containing foo"]).success();
-        assert_eq!(bench.text("hello.txt").trim(), "foo", "{api}");
-        bench.run(&["run", "--continue", "In hello.txt replace foo with bar"]).success();
-        assert_eq!(bench.text("hello.txt").trim(), "bar", "{api}");
-        bench.run(&["run", "--continue", "Run the command: cp hello.txt copy.txt"]).success();
+        bench.run(&["run", "Use the write tool with path \"a.txt\" and content \"foo\"."]).success();
+        assert_eq!(bench.text("a.txt").trim(), "foo", "{api}");
+        bench
+            .run(&[
+                "run",
+                "--continue",
+                "Use the edit tool with path \"a.txt\", old_text \"foo\" and new_text \"bar\".",
+            ])
+            .success();
+        assert_eq!(bench.text("a.txt").trim(), "bar", "{api}");
+        bench.run(&["run", "--continue", "Use the bash tool with command \"cp a.txt copy.txt\"."]).success();
         assert_eq!(bench.text("copy.txt").trim(), "bar", "{api}");
     }
 }

@@ -17,16 +17,14 @@ use failure::Failure;
 
 /// What the command line asks for.
 pub enum Invocation {
-    Screen(Screen),
     Command(Command),
-}
-
-/// The TUI is wanted.
-pub struct Screen {
-    pub flags: Flags,
-    pub session: SessionChoice,
-    pub prompt: Option<String>,
-    pub is_demo: bool,
+    /// The TUI is wanted.
+    Screen {
+        flags: Flags,
+        session: SessionChoice,
+        prompt: Option<String>,
+    },
+    DemoScreen,
 }
 
 pub struct Command {
@@ -38,12 +36,9 @@ pub struct Command {
 pub fn parse() -> Invocation {
     let Arguments { prompt, session, root, subcommand } = Arguments::parse().checked();
     let flags = Flags { root, ..session.flags() };
-    let screen = |prompt, is_demo| {
-        Invocation::Screen(Screen { flags: flags.clone(), session: session.choice(), prompt, is_demo })
-    };
     match subcommand {
-        None => screen(prompt, false),
-        Some(Subcommand::Demo { json: false }) if output::is_interactive() => screen(None, true),
+        None => Invocation::Screen { flags, session: session.choice(), prompt },
+        Some(Subcommand::Demo { json: false }) if output::is_interactive() => Invocation::DemoScreen,
         Some(subcommand) => Invocation::Command(Command { subcommand, flags }),
     }
 }

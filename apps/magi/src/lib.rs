@@ -2,13 +2,13 @@
 
 use std::process::ExitCode;
 
+use cli::Invocation;
+
 /// Runs the frontend that the command line asks for.
 pub fn main() -> ExitCode {
     match cli::parse() {
-        cli::Invocation::Command(command) => cli::run(command),
-        cli::Invocation::Screen(_) => {
-            eprintln!("magi: use `magi run PROMPT`");
-            ExitCode::from(2)
-        }
+        Invocation::Command(command) => cli::run(command),
+        Invocation::Screen { flags, session, prompt } => tui::run(tui::Start::Session { flags, session, prompt }),
+        Invocation::DemoScreen => tui::run(tui::Start::Demo),
     }
 }

@@ -27,3 +27,7 @@ pub fn age(then: Timestamp, now: Timestamp) -> String {
         minutes => format!("{}d ago", minutes / 1440),
     }
 }
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -8,6 +8,8 @@ use super::Session;
 use crate::tools;
 
 const MAX_PROMPT_BYTES: usize = 8 << 20;
+/// What `/init` means, unless a skill has that name.
+const INIT: &str = include_str!("../prompt/init.md");
 
 /// Whether `read` has files to read.
 pub fn needs_files(prompt: &Prompt) -> bool {
@@ -29,6 +31,8 @@ pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineErro
         let text =
             format!("The user invoked this skill. What follows /{name} in the message is its arguments.\n{body}");
         attachments.push(Attachment::Skill { name: name.to_owned(), text });
+    } else if invoked == Some("init") {
+        attachments.push(Attachment::Skill { name: "init".to_owned(), text: INIT.to_owned() });
     }
     for path in paths {
         attachments.push(tools::attach(session, &path).map_err(EngineError::usage)?);

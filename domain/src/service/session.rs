@@ -148,7 +148,7 @@ impl Session {
     ) -> Result<(), EngineError> {
         self.config().models.prepare(&model, effort).await?;
         if save {
-            let (model, effort) = (json!(model), effort.map(|effort| json!(effort)));
+            let (model, effort) = (json!(model), (effort != self.config().settings.effort).then(|| json!(effort)));
             let saving = self.outside.blocking(move |outside| {
                 outside.profile.save_setting(&["model".to_owned()], &model)?;
                 effort.map_or(Ok(()), |effort| outside.profile.save_setting(&["effort".to_owned()], &effort))

@@ -10,6 +10,10 @@ const ADDED_UP: &[&str] = &["skills.disabled"];
 
 /// Mends the letter case of known keys, removes unknown ones, and gives a warning for each of those.
 pub fn check(layer: &mut Value) -> Result<Vec<String>, String> {
+    if layer.is_null() {
+        *layer = Value::Object(Default::default());
+        return Ok(vec!["it holds no settings".to_owned()]);
+    }
     if !layer.is_object() {
         return Err("it must hold one JSON object".to_owned());
     }

@@ -10,8 +10,8 @@ use crate::project::Project;
 use crate::settings::SkillSettings;
 use crate::text::{NOT_UTF8, one_line, read_text};
 
-/// The limit of the Agent Skills format. Every description is paid for in every request.
-const MAX_DESCRIPTION_CHARS: usize = 1024;
+/// Every description is paid for in every request. The format allows 1,024 characters, but real skills go past that.
+const MAX_DESCRIPTION_CHARS: usize = 4096;
 
 pub fn discover(files: &dyn Files, project: &Project, settings: &SkillSettings) -> Skills {
     let mut winners: BTreeMap<String, (usize, SkillReport)> = BTreeMap::new();

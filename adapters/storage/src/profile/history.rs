@@ -18,6 +18,10 @@ pub fn read(path: &Path) -> Result<Vec<String>, StoreError> {
 }
 
 pub fn append(path: &Path, text: &str) -> Result<(), StoreError> {
+    // One huge paste must not push out everything else.
+    if text.len() as u64 > MAX_BYTES / 4 {
+        return Ok(());
+    }
     let mut file = open_protected(path, Access::AppendOrCreate).at(path)?;
     // The newline comes first, so a line torn by a crash cannot swallow this one.
     file.write_all(format!("\n{}", serde_json::Value::from(text)).as_bytes()).at(path)?;

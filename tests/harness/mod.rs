@@ -1,6 +1,7 @@
 //! A project and a home of their own for each test, with a scripted model on loopback.
 
 mod server;
+mod tty;
 mod wire;
 
 use std::io::{BufRead, BufReader};
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub use server::{Server, Step};
+pub use tty::Tty;
 pub use wire::APIS;
 
 pub const KEY: &str = "sk-test-0123456789abcdef";
@@ -90,6 +92,11 @@ impl Bench {
     /// Runs a script in the project. `$MAGI` is the executable.
     pub fn sh(&self, script: &str) -> Ran {
         self.program("bash").args(["-ec", script]).output().unwrap().into()
+    }
+
+    /// Opens the TUI on a terminal of 80x24.
+    pub fn screen(&self, arguments: &[&str]) -> Tty {
+        Tty::start(&self.magi(arguments))
     }
 
     /// Runs one turn that must succeed, and gives the tool results that the model got.

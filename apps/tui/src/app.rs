@@ -1,0 +1,140 @@
+//! Routes events and input to the parts of the screen. It does no I/O: what it wants done goes to the outbox.
+
+mod commands;
+mod draw;
+mod input;
+mod paging;
+mod reports;
+mod setup;
+mod submit;
+
+use ports::{Command, Entry, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status};
+use present::{Content, Transcript};
+
+use crate::activity::Activity;
+use crate::composer::Composer;
+use crate::dialog::Dialog;
+use crate::keys::Keymap;
+use crate::menu::Item;
+use crate::outbox::{Desktop, Effect, Outbox, ask};
+use crate::view::View;
+use paging::Paging;
+
+#[derive(Default)]
+pub struct App {
+    pub transcript: Transcript,
+    pub view: View,
+    pub composer: Composer,
+    pub status: Status,
+    pub activity: Activity,
+    pub outbox: Outbox,
+    /// The last one has the keyboard.
+    dialogs: Vec<Box<dyn Dialog>>,
+    keymap: Keymap,
+    paging: Paging,
+    /// The skills that `/` offers.
+    skills: Vec<Item>,
+    /// A word on the last action, which stays until the next.
+    hint: Option<String>,
+    is_unfocused: bool,
+}
+
+impl App {
+    pub fn new(snapshot: Snapshot) -> Self {
+        let mut app =
+            Self { transcript: Transcript::new(&snapshot.history), status: snapshot.status, ..Self::default() };
+        snapshot.live.iter().for_each(|event| app.apply(event));
+        app
+    }
+
+    /// Opens the first session. The prompt goes before all that is only for the screen.
+    pub fn start(&mut self, session: SessionChoice, prompt: Option<String>) {
+        self.outbox.try_send(Command::Open { session }, |app, opened| {
+            if opened.is_err() {
+                return app.outbox.push(Effect::Quit(opened));
+            }
+            match prompt {
+                Some(prompt) if app.status.model.is_some() => app.dispatch(prompt, ports::Delivery::Steer),
+                Some(prompt) => app.composer.give_back(&prompt),
+                None => {}
+            }
+            if app.status.model.is_none() {
+                setup::begin(app);
+            }
+            ask!(app.outbox, PromptHistory, |app, prompts| app.composer.history.load(prompts));
+            ask!(app.outbox, Keys, |app, keys| {
+                app.keymap.rebind(&keys).into_iter().for_each(|problem| app.warn(problem));
+            });
+            app.load_skills();
+        });
+    }
+
+    pub fn apply(&mut self, event: &Event) {
+        let was_in_turn = self.activity.is_in_turn();
+        self.activity.apply(event);
+        self.transcript.apply(event);
+        match event {
+            Event::Opened { history, .. } => {
+                self.transcript.replace(history);
+                (self.view, self.paging) = Default::default();
+            }
+            Event::Status(status) => self.status = status.clone(),
+            Event::Returned { texts } => self.composer.give_back(&texts.join("\n\n")),
+            Event::Entry(Entry::TurnEnded { outcome, .. }) if was_in_turn => match outcome {
+                Outcome::Done => self.notify("the turn is done"),
+                Outcome::Failed { .. } => self.notify("the turn failed"),
+                Outcome::Interrupted => {}
+            },
+            _ => {}
+        }
+    }
+
+    /// The window's title.
+    pub fn title(&self) -> String {
+        let project = self.status.root.file_name().unwrap_or_default().to_string_lossy();
+        format!("magi: {}", self.status.title.as_deref().unwrap_or(&project))
+    }
+
+    pub fn inform(&mut self, text: impl Into<String>) {
+        self.transcript.add(Content::Notice(Level::Info, text.into()));
+    }
+
+    pub fn fail(&mut self, message: impl Into<String>) {
+        self.transcript.add(Content::Failure(message.into()));
+        self.view.follow();
+    }
+
+    fn warn(&mut self, text: String) {
+        self.transcript.add(Content::Notice(Level::Warning, text));
+    }
+
+    fn open(&mut self, dialog: impl Dialog + 'static) {
+        self.dialogs.push(Box::new(dialog));
+    }
+
+    fn copy(&mut self, text: String) {
+        self.hint = Some(match text.lines().count() {
+            0 => "nothing to copy".to_owned(),
+            lines => format!("copied {}", present::count(lines, "line")),
+        });
+        if !text.is_empty() {
+            self.outbox.desktop(Desktop::Copy(text));
+        }
+    }
+
+    fn notify(&mut self, news: &str) {
+        if self.is_unfocused {
+            self.outbox.desktop(Desktop::Notify(format!("{}: {news}", self.title())));
+        }
+    }
+
+    fn load_skills(&mut self) {
+        ask!(self.outbox, Skills, |app, skills| {
+            let enabled = skills.into_iter().filter(|skill| skill.state == SkillState::On);
+            app.skills = enabled.map(|skill| Item::new(format!("/{}", skill.name), skill.description)).collect();
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests;

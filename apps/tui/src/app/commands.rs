@@ -1,0 +1,117 @@
+//! The commands that start with a slash. Completion and the help are built from this table.
+
+use ports::{Command, Delivery, Effort, ModelId, SessionChoice};
+use present::age;
+
+use super::{App, reports, setup};
+use crate::dialog::Picker;
+use crate::menu::Item;
+use crate::outbox::{Effect, ask};
+use crate::text::code_blocks;
+use crate::{clock, fuzzy};
+
+pub struct Slash {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub run: fn(&mut App, &str),
+}
+
+pub const COMMANDS: &[Slash] = &[
+    Slash { name: "/help", help: "Keys and commands", run: |app, _| reports::help(app) },
+    Slash { name: "/model", help: "Choose the model; or /model provider/name", run: model },
+    Slash { name: "/effort", help: "Choose how hard the model thinks", run: effort },
+    Slash { name: "/new", help: "Start a new session", run: |app, _| switch(app, SessionChoice::New) },
+    Slash { name: "/resume", help: "Go back to an earlier session", run: resume },
+    Slash {
+        name: "/context",
+        help: "Tokens, cache hits and what the model is told",
+        run: |app, _| reports::context(app),
+    },
+    Slash { name: "/skills", help: "List the skills", run: |app, _| reports::skills(app) },
+    Slash { name: "/copy", help: "Copy the last answer, or a code block in it", run: |app, _| copy(app) },
+    Slash { name: "/init", help: "Have the model draft an AGENTS.md", run: init },
+    Slash { name: "/login", help: "Set up a provider", run: |app, _| setup::begin(app) },
+    Slash { name: "/quit", help: "Leave", run: |app, _| app.outbox.push(Effect::Quit(Ok(()))) },
+];
+
+/// The command that `text` starts with, and the rest.
+pub fn find(text: &str) -> Option<(&'static Slash, &str)> {
+    let (name, argument) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    let name = if name == "/exit" { "/quit" } else { name };
+    Some((COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(name))?, argument.trim()))
+}
+
+pub fn offers(query: &str, skills: &[Item]) -> Vec<Item> {
+    let commands = COMMANDS.iter().map(|command| Item::new(command.name, command.help));
+    let all: Vec<_> = commands.chain(skills.iter().cloned()).collect();
+    let mut ranked = fuzzy::rank(query, all.iter().map(|item| &item.label[1..]));
+    ranked.sort_by_key(|index| all[*index].label[1..] != *query);
+    ranked.into_iter().map(|index| all[index].clone()).collect()
+}
+
+fn model(app: &mut App, name: &str) {
+    if name.is_empty() {
+        app.hint = Some("asking the providers for their models".to_owned());
+        return ask!(app.outbox, Models { provider: None }, |app, catalog| setup::pick_model(app, catalog, None));
+    }
+    match name.parse() {
+        Ok(model) => set_model(app, model, app.status.effort),
+        Err(problem) => app.fail(problem),
+    }
+}
+
+fn effort(app: &mut App, word: &str) {
+    let Some(model) = app.status.model.clone() else { return setup::begin(app) };
+    if word.is_empty() {
+        let levels = Effort::ALL.iter().map(|effort| (Item::new(effort.as_str(), ""), Some(*effort)));
+        let choices = [(Item::new("default", "the model's own"), None)].into_iter().chain(levels);
+        return app.open(Picker::new("Effort", choices, |app, effort| set_model(app, model, effort)));
+    }
+    match word.parse() {
+        Ok(effort) => set_model(app, model, Some(effort)),
+        Err(problem) => app.fail(problem),
+    }
+}
+
+pub fn set_model(app: &mut App, model: ModelId, effort: Option<Effort>) {
+    let news = format!(
+        "Using {model}{}, in new sessions too.",
+        effort.map(|effort| format!(" at {effort} effort")).unwrap_or_default()
+    );
+    app.outbox.send_then(Command::SetModel { model, effort, save: true }, |app| app.inform(news));
+}
+
+fn resume(app: &mut App, id: &str) {
+    if !id.is_empty() {
+        return switch(app, SessionChoice::Id(id.to_owned()));
+    }
+    ask!(app.outbox, Sessions, |app, sessions| {
+        let others = sessions.into_iter().filter(|session| session.header.id != app.status.session);
+        let choices: Vec<_> = others
+            .map(|session| (Item::new(session.header.title, age(session.updated, clock::now())), session.header.id))
+            .collect();
+        if choices.is_empty() {
+            return app.hint = Some("this project has no other session".to_owned());
+        }
+        app.open(Picker::new("Resume", choices, |app, id| switch(app, SessionChoice::Id(id.0))));
+    });
+}
+
+fn switch(app: &mut App, session: SessionChoice) {
+    app.outbox.send_then(Command::Open { session }, App::load_skills);
+}
+
+fn copy(app: &mut App) {
+    let answer = app.transcript.last_answer().to_owned();
+    let blocks = code_blocks(&answer);
+    if blocks.is_empty() {
+        return app.copy(answer);
+    }
+    let item = |label: &str, text: &str| Item::new(label, present::count(text.lines().count(), "line"));
+    let blocks = blocks.into_iter().map(|code| (item(code.lines().next().unwrap_or_default(), &code), code));
+    app.open(Picker::new("Copy", [(item("the whole answer", &answer), answer)].into_iter().chain(blocks), App::copy));
+}
+
+fn init(app: &mut App, wishes: &str) {
+    app.send(format!("/init {wishes}").trim_end().to_owned(), Delivery::FollowUp);
+}

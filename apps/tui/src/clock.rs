@@ -1,0 +1,3 @@
+pub fn now() -> ports::Timestamp {
+    std::time::SystemTime::now().into()
+}

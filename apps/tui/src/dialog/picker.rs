@@ -1,0 +1,102 @@
+//! Picks one of many, by typing a little of it.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::Span;
+
+use super::{Dialog, Flow, Stroke, draw_field, draw_title};
+use crate::app::App;
+use crate::editor::Editor;
+use crate::fuzzy;
+use crate::keys::Action;
+use crate::menu::{Item, Menu};
+use crate::outbox::{Outbox, Then};
+use crate::text::{draw_line, theme};
+
+const MAX_ROWS: usize = 12;
+
+type Parse<T> = Box<dyn Fn(&str) -> Option<T>>;
+
+pub struct Picker<T> {
+    title: String,
+    choices: Vec<(Item, T)>,
+    /// Which of the choices the menu holds.
+    ranked: Vec<usize>,
+    menu: Menu,
+    query: Editor,
+    then: Option<Then<T>>,
+    /// Makes a choice of text that fits none.
+    free_text: Option<Parse<T>>,
+}
+
+impl<T: 'static> Picker<T> {
+    pub fn new(
+        title: impl Into<String>,
+        choices: impl IntoIterator<Item = (Item, T)>,
+        then: impl FnOnce(&mut App, T) + 'static,
+    ) -> Self {
+        let (title, choices, then) = (title.into(), choices.into_iter().collect(), Some(Box::new(then) as Then<T>));
+        let mut picker = Self {
+            title,
+            choices,
+            ranked: Vec::new(),
+            menu: Menu::default(),
+            query: Editor::default(),
+            then,
+            free_text: None,
+        };
+        picker.rank();
+        picker
+    }
+
+    pub fn or_typed(self, make: impl Fn(&str) -> Option<T> + 'static) -> Self {
+        Self { free_text: Some(Box::new(make)), ..self }
+    }
+
+    fn rank(&mut self) {
+        self.ranked = fuzzy::rank(&self.query.text(), self.choices.iter().map(|(item, _)| &*item.label));
+        self.menu = Menu::new(self.ranked.iter().map(|index| self.choices[*index].0.clone()).collect());
+    }
+
+    fn take_choice(&mut self) -> Option<T> {
+        match self.ranked.get(self.menu.chosen) {
+            Some(index) => Some(self.choices.swap_remove(*index).1),
+            None => self.free_text.as_ref()?(self.query.text().trim()),
+        }
+    }
+}
+
+impl<T: 'static> Dialog for Picker<T> {
+    fn height(&mut self, _: Rect) -> u16 {
+        self.choices.len().clamp(1, MAX_ROWS) as u16 + 2
+    }
+
+    fn draw(&mut self, mut area: Rect, buffer: &mut Buffer) -> Option<Position> {
+        draw_title(&self.title, "Enter picks, Esc closes", &mut area, buffer);
+        let cursor = draw_field(&self.query, &mut area, buffer);
+        self.menu.draw(area, buffer);
+        if self.ranked.is_empty() {
+            let words = if self.free_text.is_some() { "  Type a full name; Enter uses it." } else { "  Nothing fits." };
+            draw_line(&[Span::styled(words, theme::DIM)], area, buffer);
+        }
+        cursor
+    }
+
+    fn handle(&mut self, stroke: Stroke, outbox: &mut Outbox) -> Flow {
+        if stroke.closes() {
+            return Flow::Close;
+        } else if let Some(rows) = stroke.rows(MAX_ROWS as isize) {
+            self.menu.step(rows);
+        } else if stroke == Stroke::Action(Action::Send) {
+            if let Some(choice) = self.take_choice()
+                && let Some(then) = self.then.take()
+            {
+                outbox.act(|app| then(app, choice));
+                return Flow::Close;
+            }
+        } else if stroke.edit(&mut self.query) {
+            self.rank();
+        }
+        Flow::Stay
+    }
+}

@@ -1,0 +1,140 @@
+//! A text field with readline's keys. The cursor is always between two whole characters, as a reader sees them.
+
+mod folds;
+mod layout;
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::keys::Action;
+use folds::Folds;
+pub use layout::Layout;
+
+const MAX_UNDO: usize = 200;
+
+#[derive(Clone, Default, PartialEq)]
+struct State {
+    text: String,
+    cursor: usize,
+}
+
+#[derive(Default)]
+pub struct Editor {
+    now: State,
+    undo: Vec<State>,
+    redo: Vec<State>,
+    /// The last change was a letter, so the next one is undone with it.
+    is_in_word: bool,
+    cut: String,
+    folds: Folds,
+}
+
+impl Editor {
+    pub fn is_empty(&self) -> bool {
+        self.now.text.is_empty()
+    }
+
+    /// All of the text, with what was folded in its place.
+    pub fn text(&self) -> String {
+        self.folds.unfold(&self.now.text)
+    }
+
+    /// The text before the cursor. A folded paste is one character of it.
+    pub fn before_cursor(&self) -> &str {
+        &self.now.text[..self.now.cursor]
+    }
+
+    pub fn set(&mut self, text: &str) {
+        let text = self.folds.keep_huge(text);
+        self.replace(0..self.now.text.len(), &text);
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        let text = self.folds.keep_large(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        self.replace(self.now.cursor..self.now.cursor, &text);
+    }
+
+    pub fn type_char(&mut self, c: char) {
+        let continues_word = self.is_in_word;
+        self.replace(self.now.cursor..self.now.cursor, c.encode_utf8(&mut [0; 4]));
+        if continues_word {
+            self.undo.pop();
+        }
+        self.is_in_word = !c.is_whitespace();
+    }
+
+    pub fn replace(&mut self, range: Range<usize>, text: &str) {
+        self.is_in_word = false;
+        if range.is_empty() && text.is_empty() {
+            return;
+        }
+        self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
+        self.undo.push(self.now.clone());
+        self.redo.clear();
+        self.now.cursor = range.start + text.len();
+        self.now.text.replace_range(range, text);
+    }
+
+    pub fn layout(&self, width: usize) -> Layout {
+        Layout::new(&self.now.text, self.now.cursor, &self.folds, width)
+    }
+
+    /// Moves a row up or down, if there is one.
+    pub fn move_by_row(&mut self, step: isize, width: usize) -> bool {
+        self.layout(width).beside_cursor(step).map(|cursor| self.now.cursor = cursor).is_some()
+    }
+
+    /// Ignores an action that is not about editing.
+    pub fn act(&mut self, action: Action) {
+        self.is_in_word = false;
+        let State { text, cursor } = &self.now;
+        let (cursor, (before, after)) = (*cursor, text.split_at(*cursor));
+        let left = cursor - before.graphemes(true).next_back().map_or(0, str::len);
+        let right = cursor + after.graphemes(true).next().map_or(0, str::len);
+        let word_left = cursor - word_length(before.graphemes(true).rev());
+        let word_right = cursor + word_length(after.graphemes(true));
+        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+        let line_end = cursor + after.find('\n').unwrap_or(after.len());
+        match action {
+            Action::Left => self.now.cursor = left,
+            Action::Right => self.now.cursor = right,
+            Action::WordLeft => self.now.cursor = word_left,
+            Action::WordRight => self.now.cursor = word_right,
+            Action::LineStart => self.now.cursor = line_start,
+            Action::LineEnd => self.now.cursor = line_end,
+            Action::Newline => self.type_char('\n'),
+            Action::Backspace => self.replace(left..cursor, ""),
+            Action::Delete | Action::Leave => self.replace(cursor..right, ""),
+            Action::CutWordLeft => self.cut(word_left..cursor),
+            Action::CutWordRight => self.cut(cursor..word_right),
+            Action::CutToStart => self.cut(line_start.min(left)..cursor),
+            Action::CutToEnd => self.cut(cursor..line_end.max(right)),
+            Action::Yank => self.replace(cursor..cursor, &self.cut.clone()),
+            Action::Undo => self.redo.extend(self.undo.pop().map(|state| std::mem::replace(&mut self.now, state))),
+            Action::Redo => self.undo.extend(self.redo.pop().map(|state| std::mem::replace(&mut self.now, state))),
+            _ => {}
+        }
+    }
+
+    fn cut(&mut self, range: Range<usize>) {
+        if !range.is_empty() {
+            self.cut = self.now.text[range.clone()].to_owned();
+            self.replace(range, "");
+        }
+    }
+}
+
+/// The bytes up to the far end of the next word.
+fn word_length<'a>(graphemes: impl Iterator<Item = &'a str>) -> usize {
+    let mut has_begun = false;
+    let inside = graphemes.take_while(|grapheme| {
+        let is_word = grapheme.starts_with(|c: char| c.is_alphanumeric() || c == '_' || folds::is_fold(c));
+        has_begun |= is_word;
+        is_word || !has_begun
+    });
+    inside.map(str::len).sum()
+}
+
+#[cfg(test)]
+mod tests;

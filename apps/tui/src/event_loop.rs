@@ -1,0 +1,109 @@
+//! Waits for the keyboard, the engine and the clock, and draws. At rest it has no timer.
+
+use std::io;
+use std::pin::pin;
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt};
+use ports::{EngineError, Numbered};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::{Instant, sleep_until};
+use wiring::StopSignals;
+
+use crate::app::App;
+use crate::calls::Calls;
+use crate::clock;
+use crate::outbox::Effect;
+use crate::terminal::{Keyboard, Terminal};
+
+/// The engine's news is drawn this often at most. A key press is drawn at once.
+const FRAME: Duration = Duration::from_millis(40);
+
+pub struct EventLoop {
+    pub terminal: Terminal,
+    pub keyboard: Keyboard,
+    pub calls: Calls,
+    pub events: BoxStream<'static, Numbered>,
+}
+
+impl EventLoop {
+    /// The outer error is the terminal's, which has then hung up.
+    pub async fn run(mut self, app: &mut App, mut stop: StopSignals) -> io::Result<Result<(), EngineError>> {
+        let mut resized = signal(SignalKind::window_change())?;
+        let mut continued = signal(SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()))?;
+        let (mut drawn, mut due) = (Instant::now(), Some(Instant::now()));
+        let mut timer = pin!(sleep_until(drawn));
+        loop {
+            if let Some(end) = self.carry_out(app).await? {
+                return Ok(end);
+            }
+            if due.is_some_and(|due| due <= Instant::now()) {
+                self.catch_up(app);
+                let now = clock::now();
+                self.terminal.draw(app.title(), |buffer| app.draw(buffer, now))?;
+                drawn = Instant::now();
+                due = app.activity.next_tick(now).map(|wait| drawn + wait);
+                continue;
+            }
+            if let Some(due) = due.filter(|due| *due != timer.deadline()) {
+                timer.as_mut().reset(due);
+            }
+            // While a frame is about to be drawn, events can gather without waking this task.
+            let is_frame_near = due.is_some_and(|due| due <= drawn + FRAME);
+            due = Some(tokio::select! {
+                biased;
+                () = stop.next() => return Ok(Ok(())),
+                inputs = self.keyboard.next() => {
+                    self.catch_up(app);
+                    for input in inputs? {
+                        app.handle(input);
+                        if let Some(end) = self.carry_out(app).await? {
+                            return Ok(end);
+                        }
+                    }
+                    drawn
+                }
+                then = self.calls.next() => {
+                    self.catch_up(app);
+                    then(app, ());
+                    drawn + FRAME / 4
+                }
+                event = self.events.next(), if !is_frame_near => {
+                    let Some(Numbered { event, .. }) = event else { return Ok(Err(EngineError::failed("the engine has gone"))) };
+                    app.apply(&event);
+                    drawn + FRAME
+                }
+                _ = resized.recv() => {
+                    self.terminal.forget();
+                    drawn
+                }
+                _ = continued.recv() => {
+                    self.terminal.reclaim()?;
+                    drawn
+                }
+                () = &mut timer, if due.is_some() => drawn,
+            });
+        }
+    }
+
+    fn catch_up(&mut self, app: &mut App) {
+        while let Some(Some(Numbered { event, .. })) = self.events.next().now_or_never() {
+            app.apply(&event);
+        }
+    }
+
+    /// Empties the outbox. Gives the program's result if it is to end.
+    async fn carry_out(&mut self, app: &mut App) -> io::Result<Option<Result<(), EngineError>>> {
+        while let Some(effect) = app.outbox.0.pop_front() {
+            match effect {
+                Effect::Send(command, then) => self.calls.send(command, then),
+                Effect::Ask(query, then) => self.calls.ask(query, then),
+                Effect::Act(then) => then(app, ()),
+                Effect::Desktop(job) => self.terminal.carry_out(job, app).await?,
+                Effect::Quit(result) => return Ok(Some(result)),
+            }
+        }
+        Ok(None)
+    }
+}

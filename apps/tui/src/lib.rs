@@ -1,0 +1,95 @@
+//! The full-screen interface. It only sends commands and draws events.
+//!
+//! `event_loop` does all the waiting. `app` routes input and events to the parts: `view`, `composer` and `dialog`.
+
+mod activity;
+mod app;
+mod calls;
+mod clock;
+mod composer;
+mod dialog;
+mod editor;
+mod event_loop;
+mod fuzzy;
+mod keys;
+mod menu;
+mod outbox;
+mod session;
+mod status;
+mod terminal;
+#[cfg(test)]
+mod testing;
+mod text;
+mod view;
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use ports::{EngineError, ErrorKind, Flags, SessionChoice};
+use present::safe;
+use wiring::Demo;
+
+use session::{Farewell, Screen};
+
+const DEMO_PACE: Duration = Duration::from_millis(45);
+const NO_TERMINAL: &str = "the full-screen interface needs a terminal; in a script, use `magi run PROMPT`";
+
+pub enum Start {
+    Session { flags: Flags, session: SessionChoice, prompt: Option<String> },
+    Demo,
+}
+
+pub fn run(start: Start) -> ExitCode {
+    // A message printed on the other screen would vanish with it.
+    static PANIC: Mutex<String> = Mutex::new(String::new());
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!("{panic}");
+        PANIC.lock().into_iter().for_each(|mut last| *last = panic.to_string());
+    }));
+    let crashed = |_| {
+        Err(EngineError::failed(format!(
+            "a bug ended magi; `magi --continue` carries on. It {}",
+            PANIC.lock().map(|last| last.clone()).unwrap_or_default()
+        )))
+    };
+    match std::panic::catch_unwind(|| wiring::block_on(show(start))).unwrap_or_else(crashed) {
+        Ok(farewell) => {
+            let _ = io::stdout().write_all(safe(&farewell).as_bytes());
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "magi: {}", safe(&error.message));
+            ExitCode::from(if error.kind == ErrorKind::Failed { 1 } else { 2 })
+        }
+    }
+}
+
+/// Gives what is to stay in the terminal.
+async fn show(start: Start) -> Result<String, EngineError> {
+    let (stdin, stdout) = (io::stdin(), io::stdout());
+    if !stdin.is_terminal() || !stdout.is_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        return Err(EngineError::usage(NO_TERMINAL));
+    }
+    let own = |handle: &dyn AsFd| handle.as_fd().try_clone_to_owned().map(File::from).map_err(session::failed);
+    let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let screen = Screen { input: own(&stdin)?, output: own(&stdout)?, has_colour };
+    match start {
+        Start::Session { flags, session, prompt } => {
+            let engine = wiring::local_engine(wiring::launch(flags)?);
+            let Farewell { answer, session } = screen.show(engine, |app| app.start(session, prompt)).await?;
+            Ok(answer + &session.map(|id| format!("To carry on: magi --resume {id}\n")).unwrap_or_default())
+        }
+        Start::Demo => {
+            let demo = Demo::new(DEMO_PACE)?;
+            let shown = screen.show(demo.engine.clone(), |app| {
+                app.inform(Demo::LABEL);
+                app.start(SessionChoice::New, Some(Demo::PROMPT.to_owned()));
+            });
+            shown.await.map(|_| "That was a replay. For real work, run `magi` in a project of yours.\n".to_owned())
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! One stay on the screen, from the first frame to the engine's goodbye.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+
+use ports::{Command, Engine, EngineError, SessionId, Subscription};
+use wiring::StopSignals;
+
+use crate::app::App;
+use crate::calls::Calls;
+use crate::event_loop::EventLoop;
+use crate::terminal::{Keyboard, Terminal};
+
+/// Of a longer last answer, only the end stays in the terminal.
+const FAREWELL_LINES: usize = 200;
+
+pub struct Screen {
+    pub input: File,
+    pub output: File,
+    pub has_colour: bool,
+}
+
+pub struct Farewell {
+    pub answer: String,
+    /// Absent if nothing was stored.
+    pub session: Option<SessionId>,
+}
+
+pub fn failed(error: io::Error) -> EngineError {
+    EngineError::failed(format!("the terminal: {error}"))
+}
+
+impl Screen {
+    pub async fn show(self, engine: Arc<dyn Engine>, begin: impl FnOnce(&mut App)) -> Result<Farewell, EngineError> {
+        let stop = StopSignals::listen().map_err(failed)?;
+        let Subscription { snapshot, events } = engine.subscribe().await?;
+        let mut app = App::new(snapshot);
+        begin(&mut app);
+        let keyboard = Keyboard::new(self.input).map_err(failed)?;
+        let terminal = Terminal::new(self.output, self.has_colour).map_err(failed)?;
+        let ended =
+            EventLoop { terminal, keyboard, calls: Calls::new(engine.clone()), events }.run(&mut app, stop).await;
+
+        if !app.composer.editor.is_empty() {
+            let _ = engine.send(Command::Remember { text: app.composer.editor.text() }).await;
+        }
+        let closed = engine.send(Command::Close).await;
+        ended.map_err(failed)?.and(closed)?;
+        let lines: Vec<_> = app.transcript.last_answer().trim_end().lines().collect();
+        let answer: String =
+            lines[lines.len().saturating_sub(FAREWELL_LINES)..].iter().flat_map(|line| [line, "\n"]).collect();
+        let answer = if answer.is_empty() { answer } else { answer + "\n" };
+        Ok(Farewell { answer, session: app.status.title.is_some().then_some(app.status.session) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::os::fd::AsFd;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use futures::StreamExt;
+    use ports::mock::MockEngine;
+    use rustix::termios::tcgetattr;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_restores_the_terminal() {
+        let (mut pty, pts) = pty_process::blocking::open().unwrap();
+        let own = || File::from(pts.as_fd().try_clone_to_owned().unwrap());
+        let usual = tcgetattr(&pts).unwrap().local_modes;
+        let mut engine = MockEngine::new();
+        engine.expect_subscribe().returning(|| {
+            Ok(Subscription { snapshot: Default::default(), events: futures::stream::pending().boxed() })
+        });
+        engine.expect_send().returning(|_| Ok(()));
+
+        let screen = Screen { input: own(), output: own(), has_colour: true };
+        let shown = screen.show(Arc::new(engine), |app| app.outbox.send_then(Command::Withdraw, |_| panic!("a bug")));
+        assert!(catch_unwind(AssertUnwindSafe(|| wiring::block_on(shown))).is_err());
+
+        assert_eq!(tcgetattr(&pts).unwrap().local_modes, usual);
+        drop(pts);
+        let (mut emulator, mut written) = (vt100::Parser::default(), Vec::new());
+        let _hung_up = pty.read_to_end(&mut written);
+        emulator.process(&written);
+        assert!(written.starts_with(b"\x1b[22;2t\x1b[?1049h") && !emulator.screen().alternate_screen());
+        assert_eq!(emulator.screen().input_mode_formatted(), vt100::Parser::default().screen().input_mode_formatted());
+    }
+}

@@ -1,0 +1,74 @@
+//! The clipboard, notifications, the user's editor and job control.
+
+use std::io;
+use std::process::Stdio;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use present::safe_line;
+use rustix::process::{Signal, kill_current_process_group};
+use tokio::process::Command;
+
+use super::Terminal;
+use crate::app::App;
+use crate::outbox::Desktop;
+
+/// Each prints the clipboard's image as a PNG.
+const IMAGE_READERS: &[&[&str]] = &[
+    &["wl-paste", "--type", "image/png"],
+    &["xclip", "-selection", "clipboard", "-t", "image/png", "-o"],
+    &["pngpaste", "-"],
+];
+const CLIPBOARD_TIME: Duration = Duration::from_secs(2);
+
+impl Terminal {
+    pub async fn carry_out(&mut self, job: Desktop, app: &mut App) -> io::Result<()> {
+        match job {
+            Desktop::Copy(text) => self.write(&format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)))?,
+            // The bell is for terminals that know no notifications.
+            Desktop::Notify(text) => self.write(&format!("\x1b]9;{}\x07\x07", safe_line(&text)))?,
+            Desktop::Edit(text, then) => {
+                self.leave();
+                let edited = edit(&text).await;
+                self.enter()?;
+                then(app, edited.map_err(|error| format!("{error}; the draft is unchanged")));
+            }
+            Desktop::PasteImage(then) => then(app, self.save_image().await.map_err(|error| error.to_string())),
+            Desktop::Suspend => {
+                self.leave();
+                kill_current_process_group(Signal::TSTP)?;
+                self.enter()?;
+            }
+            Desktop::Redraw => self.forget(),
+        }
+        Ok(())
+    }
+
+    async fn save_image(&mut self) -> io::Result<String> {
+        for reader in IMAGE_READERS {
+            let reading = Command::new(reader[0]).args(&reader[1..]).stdin(Stdio::null()).kill_on_drop(true).output();
+            let Ok(Ok(output)) = tokio::time::timeout(CLIPBOARD_TIME, reading).await else { continue };
+            if output.stdout.starts_with(b"\x89PNG") {
+                let folder = self.scratch.take().map_or_else(|| tempfile::TempDir::with_prefix("magi-"), Ok)?;
+                let folder = self.scratch.insert(folder).path();
+                let path = folder.join(format!("image{}.png", fs_err::read_dir(folder)?.count() + 1));
+                fs_err::write(&path, output.stdout)?;
+                return Ok(path.display().to_string());
+            }
+        }
+        Err(io::Error::other("no image in the clipboard (it takes wl-paste, xclip or pngpaste)"))
+    }
+}
+
+async fn edit(text: &str) -> io::Result<String> {
+    let file = tempfile::Builder::new().prefix("magi-").suffix(".md").tempfile()?;
+    fs_err::write(file.path(), text)?;
+    // The variable may hold arguments, as in `code --wait`.
+    let status =
+        Command::new("sh").args(["-c", r#"eval "${VISUAL:-${EDITOR:-vi}}" '"$0"'"#]).arg(file.path()).status().await?;
+    if !status.success() {
+        return Err(io::Error::other(format!("the editor failed ({status}); check $VISUAL and $EDITOR")));
+    }
+    let edited = fs_err::read(file.path())?;
+    Ok(encoding_rs::UTF_8.decode(&edited).0.replace("\r\n", "\n"))
+}

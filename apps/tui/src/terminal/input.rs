@@ -1,0 +1,192 @@
+//! Reads the keyboard and the mouse, and tells typing from pasting.
+
+use std::fs::File;
+use std::io;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use termina::event::{KeyCode, KeyEventKind, Modifiers, MouseButton, MouseEventKind};
+use termina::{Event, Parser};
+use tokio::net::unix::pipe::Receiver;
+
+use crate::keys::Key;
+use crate::view::Gesture;
+
+/// How long the rest of an escape sequence or of an unmarked paste may take to arrive.
+const PATIENCE: Duration = Duration::from_millis(30);
+/// Nobody types this many keys at once.
+const BURST_KEYS: usize = 200;
+const WHEEL_ROWS: isize = 3;
+const ESC: u8 = 0x1b;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Key(Key),
+    Paste(String),
+    Scroll(isize),
+    /// With its column and row.
+    Point(Gesture, u16, u16),
+    Focus(bool),
+}
+
+pub struct Keyboard {
+    /// It stays blocking, since the shell shares its flags.
+    file: Receiver,
+    decoder: Decoder,
+}
+
+impl Keyboard {
+    pub fn new(file: File) -> io::Result<Self> {
+        Ok(Self { file: Receiver::from_file_unchecked(file)?, decoder: Decoder::default() })
+    }
+
+    /// An error means that the terminal has hung up.
+    pub async fn next(&mut self) -> io::Result<Vec<Input>> {
+        let mut bytes = [0; 4096];
+        let reading = read(&self.file, &mut bytes);
+        let length = match self.decoder.is_waiting() {
+            true => tokio::time::timeout(PATIENCE, reading).await.ok(),
+            false => Some(reading.await),
+        };
+        match length {
+            None => Ok(self.decoder.flush()),
+            Some(Err(error)) => Err(error),
+            Some(Ok(0)) => Err(io::ErrorKind::UnexpectedEof.into()),
+            Some(Ok(length)) => Ok(self.decoder.feed(&bytes[..length])),
+        }
+    }
+}
+
+/// Reads only what is there, so it never blocks.
+async fn read(file: &Receiver, bytes: &mut [u8]) -> io::Result<usize> {
+    loop {
+        file.readable().await?;
+        let attempt =
+            file.try_io(|| match poll(&mut [PollFd::new(file, PollFlags::IN)], Some(&Timespec::default()))? {
+                0 => Err(io::ErrorKind::WouldBlock.into()),
+                _ => Ok(rustix::io::read(file, &mut *bytes)?),
+            });
+        match attempt {
+            Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {}
+            read => return read,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Decoder {
+    parser: Parser,
+    /// A paste with no markers around it, so far.
+    burst: Option<String>,
+    ends_in_escape: bool,
+}
+
+impl Decoder {
+    fn is_waiting(&self) -> bool {
+        self.burst.is_some() || self.ends_in_escape
+    }
+
+    fn feed(&mut self, bytes: &[u8]) -> Vec<Input> {
+        for byte in bytes {
+            // The parser would read two escapes as one.
+            if *byte == ESC && self.ends_in_escape {
+                self.parser.parse(&[], false);
+            }
+            self.parser.parse(&[*byte], true);
+            self.ends_in_escape = *byte == ESC;
+        }
+        let events: Vec<_> = std::iter::from_fn(|| self.parser.pop()).collect();
+        let text: Option<String> = events.iter().map(typed).collect();
+        let looks_pasted = |text: &str| {
+            text.len() > BURST_KEYS || text.strip_suffix(['\r', '\n']).unwrap_or(text).contains(['\r', '\n'])
+        };
+        match (text, &mut self.burst) {
+            (Some(text), Some(burst)) => burst.push_str(&text),
+            (Some(text), None) if looks_pasted(&text) => self.burst = Some(text),
+            // A pasted log may hold colour codes. No key of it may act.
+            (None, Some(burst)) if bytes.len() > BURST_KEYS => burst.extend(events.iter().filter_map(typed)),
+            _ => {
+                return self
+                    .burst
+                    .take()
+                    .map(Input::Paste)
+                    .into_iter()
+                    .chain(events.into_iter().filter_map(input))
+                    .collect();
+            }
+        }
+        Vec::new()
+    }
+
+    /// Nothing more has come.
+    fn flush(&mut self) -> Vec<Input> {
+        self.ends_in_escape = false;
+        self.parser.parse(&[], false);
+        self.burst.take().map(Input::Paste).into_iter().chain(self.parser.pop().and_then(input)).collect()
+    }
+}
+
+/// The character that the terminal sent for this event, if it was only that.
+fn typed(event: &Event) -> Option<char> {
+    let Event::Key(key) = event else { return None };
+    match (key.code, key.modifiers) {
+        (KeyCode::Enter, Modifiers::NONE) => Some('\r'),
+        (KeyCode::Char('j'), Modifiers::CONTROL) => Some('\n'),
+        (KeyCode::Tab, Modifiers::NONE) => Some('\t'),
+        _ => Key::from(*key).text(),
+    }
+}
+
+fn input(event: Event) -> Option<Input> {
+    Some(match event {
+        Event::Key(key) if key.kind != KeyEventKind::Release => Input::Key(key.into()),
+        Event::Paste(text) => Input::Paste(text),
+        Event::FocusIn => Input::Focus(true),
+        Event::FocusOut => Input::Focus(false),
+        Event::Mouse(mouse) => match mouse.kind {
+            MouseEventKind::ScrollUp => Input::Scroll(-WHEEL_ROWS),
+            MouseEventKind::ScrollDown => Input::Scroll(WHEEL_ROWS),
+            MouseEventKind::Down(MouseButton::Left) => Input::Point(Gesture::Press, mouse.column, mouse.row),
+            MouseEventKind::Drag(MouseButton::Left) => Input::Point(Gesture::Drag, mouse.column, mouse.row),
+            MouseEventKind::Up(MouseButton::Left) => Input::Point(Gesture::Release, mouse.column, mouse.row),
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decoded(chunks: &[&[u8]]) -> Vec<Input> {
+        let mut decoder = Decoder::default();
+        let fed: Vec<_> = chunks.iter().flat_map(|chunk| decoder.feed(chunk)).collect();
+        [fed, decoder.flush()].concat()
+    }
+
+    fn key(name: &str) -> Input {
+        Input::Key(name.parse().unwrap())
+    }
+
+    #[test]
+    fn a_paste_is_one_input_with_or_without_markers_wherever_it_is_split() {
+        let text = "这 line\r\n".repeat(500);
+        for sent in [text.clone(), format!("\x1b[200~{text}\x1b[201~")] {
+            for size in [11, 1000, 4096] {
+                assert_eq!(decoded(&sent.as_bytes().chunks(size).collect::<Vec<_>>()), [Input::Paste(text.clone())]);
+            }
+        }
+    }
+
+    #[test]
+    fn quick_typing_still_sends() {
+        assert_eq!(decoded(&[b"hi\r"]).last(), Some(&key("enter")));
+    }
+
+    #[test]
+    fn escapes_are_keys_unless_a_sequence_follows() {
+        assert_eq!(decoded(&[b"\x1b\x1b"]), [key("esc"), key("esc")]);
+        assert_eq!(decoded(&[b"\x1b", b"[1;3A\x1b[13;2u\x1f"]), [key("alt-up"), key("shift-enter"), key("ctrl-_")]);
+    }
+}

@@ -1,0 +1,112 @@
+//! Turns a frame into the codes for the rows that changed.
+//!
+//! A changed row is written whole: where a terminal disagrees on an emoji's width, nothing stale is left behind.
+
+use std::fmt::Write;
+
+use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::{Position, Rect};
+use ratatui::style::{Color, Modifier};
+use unicode_width::UnicodeWidthStr;
+
+const MODIFIERS: &[(Modifier, &str)] = &[
+    (Modifier::BOLD, ";1"),
+    (Modifier::DIM, ";2"),
+    (Modifier::ITALIC, ";3"),
+    (Modifier::UNDERLINED, ";4"),
+    (Modifier::REVERSED, ";7"),
+    (Modifier::CROSSED_OUT, ";9"),
+];
+const COLOURS: &[(Color, &str)] =
+    &[(Color::Red, ";31"), (Color::Green, ";32"), (Color::Magenta, ";35"), (Color::Cyan, ";36")];
+
+pub struct Painter {
+    has_colour: bool,
+    shown: Buffer,
+    next: Buffer,
+    cursor: Option<Position>,
+}
+
+impl Painter {
+    pub fn new(has_colour: bool) -> Self {
+        Self { has_colour, shown: Buffer::default(), next: Buffer::default(), cursor: None }
+    }
+
+    pub fn forget(&mut self) {
+        self.shown = Buffer::default();
+    }
+
+    /// Empty if nothing has changed.
+    pub fn frame(&mut self, area: Rect, render: impl FnOnce(&mut Buffer) -> Option<Position>) -> String {
+        self.next.resize(area);
+        self.next.reset();
+        let cursor = render(&mut self.next);
+        let (mut codes, width) = (String::new(), usize::from(area.width).max(1));
+        for (y, row) in self.next.content.chunks(width).enumerate() {
+            if self.shown.area != area || row != &self.shown.content[y * width..][..width] {
+                let _ = write!(codes, "\x1b[{}H", y + 1);
+                self.row(row, &mut codes);
+            }
+        }
+        std::mem::swap(&mut self.shown, &mut self.next);
+        if std::mem::replace(&mut self.cursor, cursor) == cursor && codes.is_empty() {
+            return codes;
+        }
+        let cursor = cursor.map(|cell| format!("\x1b[{};{}H\x1b[?25h", cell.y + 1, cell.x + 1)).unwrap_or_default();
+        // Mode 2026 has the terminal show the frame all at once.
+        format!("\x1b[?2026h\x1b[?25l{codes}{cursor}\x1b[?2026l")
+    }
+
+    fn row(&self, cells: &[Cell], codes: &mut String) {
+        let end =
+            cells.iter().rposition(|cell| cell.symbol() != " " || !cell.modifier.is_empty()).map_or(0, |last| last + 1);
+        let (mut x, mut style) = (0, (Color::Reset, Modifier::empty()));
+        while let Some(cell) = cells[..end].get(x) {
+            if std::mem::replace(&mut style, (cell.fg, cell.modifier)) != style {
+                codes.push_str("\x1b[0");
+                codes.extend(
+                    MODIFIERS.iter().filter(|(modifier, _)| cell.modifier.contains(*modifier)).map(|(_, code)| *code),
+                );
+                codes.extend(
+                    COLOURS.iter().filter(|(colour, _)| self.has_colour && cell.fg == *colour).map(|(_, code)| *code),
+                );
+                codes.push('m');
+            }
+            let symbol = cell.symbol();
+            codes.push_str(symbol);
+            x += if symbol.len() == 1 { 1 } else { symbol.width().max(1) };
+            // Terminals disagree on the width of joined emoji, so the next column is named.
+            if symbol.len() > 4 {
+                let _ = write!(codes, "\x1b[{}G", x + 1);
+            }
+        }
+        codes.push_str(if x < cells.len() { "\x1b[m\x1b[K" } else { "\x1b[m" });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::theme;
+
+    fn frame(painter: &mut Painter, rows: [&str; 2]) -> String {
+        painter.frame(Rect::new(0, 0, 9, 2), |buffer| {
+            (0..).zip(rows).for_each(|(y, text)| buffer.set_string(0, y, text, theme::ALARM));
+            None
+        })
+    }
+
+    #[test]
+    fn only_changed_rows_are_drawn() {
+        let mut painter = Painter::new(true);
+        assert!(frame(&mut painter, ["one", "这two"]).contains("\x1b[0;1;31m这two"));
+        let second = frame(&mut painter, ["one", "three"]);
+        assert!(second.contains("three") && !second.contains("one"));
+        assert_eq!(frame(&mut painter, ["one", "three"]), "");
+    }
+
+    #[test]
+    fn without_colour_emphasis_remains() {
+        assert!(frame(&mut Painter::new(false), ["one", ""]).contains("\x1b[0;1mone"));
+    }
+}

@@ -1,0 +1,82 @@
+//! How each kind of block looks.
+
+use ports::{Attachment, Level, Timestamp, UserMessage};
+use present::{Block, Content, count};
+use ratatui::text::Span;
+
+use super::call;
+use crate::text::{Rows, markdown, theme};
+
+const PROMPT_LINES: usize = 12;
+const PROMPT_BYTES: usize = 2000;
+const THOUGHT_ROWS: usize = 3;
+
+pub struct Look<'a> {
+    pub is_open: bool,
+    pub now: Timestamp,
+    pub open_key: &'a str,
+}
+
+impl Look<'_> {
+    /// Says that more is there, and how to see it.
+    pub fn more(&self, indent: &'static str, lines: usize, rows: &mut Rows) {
+        if lines > 0 {
+            let text = format!("({}: {})", count(lines, "more line"), self.open_key);
+            rows.single(&[Span::raw(indent)], Span::styled(text, theme::DIM), "");
+        }
+    }
+}
+
+pub fn lay_out(block: &Block, look: &Look<'_>, rows: &mut Rows) {
+    match &block.content {
+        Content::Prompt(message) => prompt(message, look, rows),
+        Content::Reasoning(text) => reasoning(text.trim(), block.is_live, look, rows),
+        Content::Answer(text) => markdown(text, rows),
+        Content::Calls(calls) => call::lay_out(calls, look, rows),
+        Content::Notice(Level::Info, text) => rows.text(Span::raw("  "), text, theme::DIM),
+        Content::Notice(Level::Warning, text) => {
+            rows.text(Span::styled("  note  ", theme::WARNING), text, theme::PLAIN)
+        }
+        Content::Failure(text) => rows.text(Span::styled("  error ", theme::ALARM), text, theme::PLAIN),
+    }
+}
+
+fn prompt(message: &UserMessage, look: &Look<'_>, rows: &mut Rows) {
+    let text = message.text.trim_end();
+    let start = &text[..text.floor_char_boundary(PROMPT_BYTES)];
+    let start = start.match_indices('\n').nth(PROMPT_LINES - 1).map_or(start, |(end, _)| &start[..=end]);
+    let shown = if look.is_open { text } else { start };
+    rows.text(Span::styled("you  ", theme::HEADING), shown, theme::BOLD);
+    look.more("     ", text[shown.len()..].lines().count(), rows);
+    for attachment in &message.attachments {
+        let text = match attachment {
+            Attachment::File { name, .. } | Attachment::Image { name, .. } => format!("attached {name}"),
+            Attachment::Skill { name, .. } => format!("with the instructions of /{name}"),
+        };
+        rows.single(&[Span::raw("     ")], Span::styled(text, theme::DIM), "");
+    }
+}
+
+fn reasoning(text: &str, is_live: bool, look: &Look<'_>, rows: &mut Rows) {
+    let mark = Span::styled("  think ", theme::DIM);
+    if look.is_open {
+        rows.text(mark, text, theme::THOUGHT);
+    } else if is_live {
+        // From the start of a line, or the words would shift with each delta.
+        let start = text.ceil_char_boundary(text.len().saturating_sub(rows.width * THOUGHT_ROWS));
+        let start = text[..start].rfind('\n').map_or(0, |at| at + 1).max(text.ceil_char_boundary(start & !0xfff));
+        let mut all = Rows::new(rows.width);
+        text[start..]
+            .lines()
+            .filter(|line| !line.is_empty())
+            .for_each(|line| all.text(Span::raw("        "), line, theme::THOUGHT));
+        let mut last = all.rows.split_off(all.rows.len().saturating_sub(THOUGHT_ROWS));
+        if let Some(first) = last.first_mut() {
+            first.spans[0] = mark;
+        }
+        rows.rows.extend(last);
+    } else {
+        let first = text.lines().next().unwrap_or_default().trim_matches('*');
+        rows.single(&[mark], Span::styled(first, theme::THOUGHT), "");
+    }
+}
