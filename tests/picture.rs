@@ -14,7 +14,7 @@ fn picture() {
     let tty = bench.screen(&["demo"]);
     tty.shows("replay")
         .resize(100, 32)
-        .rests_at("the test passes")
+        .rests_at("test passes.")
         .send("Now add a test for an empty cart")
         .shows("empty cart");
     std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/screen.svg"), tty.look(|seen| svg(seen.screen())))

@@ -97,9 +97,7 @@ impl Decoder {
         }
         let events: Vec<_> = std::iter::from_fn(|| self.parser.pop()).collect();
         let text: Option<String> = events.iter().map(typed).collect();
-        let looks_pasted = |text: &str| {
-            text.len() > BURST_KEYS || text.strip_suffix(['\r', '\n']).unwrap_or(text).contains(['\r', '\n'])
-        };
+
         match (text, &mut self.burst) {
             (Some(text), Some(burst)) => burst.push_str(&text),
             (Some(text), None) if looks_pasted(&text) => self.burst = Some(text),
@@ -124,6 +122,11 @@ impl Decoder {
         self.parser.parse(&[], false);
         self.burst.take().map(Input::Paste).into_iter().chain(self.parser.pop().and_then(input)).collect()
     }
+}
+
+/// Text that ends in Enter may have been typed ahead. Text that goes on after a line ending was pasted.
+fn looks_pasted(text: &str) -> bool {
+    text.len() > BURST_KEYS || text.strip_suffix('\n').unwrap_or(text.trim_end_matches('\r')).contains(['\r', '\n'])
 }
 
 /// The character that the terminal sent for this event, if it was only that.
@@ -181,7 +184,7 @@ mod tests {
 
     #[test]
     fn quick_typing_still_sends() {
-        assert_eq!(decoded(&[b"hi\r"]).last(), Some(&key("enter")));
+        assert_eq!(decoded(&[b"hi\r\r"])[2..], [key("enter"), key("enter")]);
     }
 
     #[test]

@@ -13,6 +13,8 @@ use unicode_width::UnicodeWidthStr;
 use super::theme;
 
 const TAB: &str = "    ";
+/// On a wider screen, the eye could not follow a row to a remark at its far end.
+const EYE_SPAN: usize = 110;
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
@@ -83,7 +85,8 @@ impl Rows {
         let right = if width(gutter) + right.width() + 8 > self.width { "" } else { right };
         let room = self.width.saturating_sub(width(gutter) + right.width());
         let shown = clip(&text.content, room.saturating_sub(usize::from(!right.is_empty())));
-        let padding = " ".repeat(room.saturating_sub(shown.width()));
+        let reach = room.saturating_sub(self.width.saturating_sub(EYE_SPAN));
+        let padding = " ".repeat(reach.saturating_sub(shown.width()).max(1));
         let mut spans = [gutter, &[Span::styled(shown, text.style)]].concat();
         spans.extend((!right.is_empty()).then(|| Span::styled(padding + &printable(right), theme::DIM)));
         self.rows.push(Row { spans, gutter: width(gutter), wraps: false });
