@@ -1,24 +1,24 @@
 //! Loads earlier history as the reader nears it.
 
 use super::App;
-use crate::outbox::ask;
+use crate::outbox::{Then, ask};
 
 #[derive(Default)]
 pub struct Paging {
     is_waiting: bool,
     /// What to do once all of it is there.
-    when_whole: Option<fn(&mut App)>,
+    when_whole: Option<Then<()>>,
 }
 
 impl App {
-    pub(super) fn with_whole_history(&mut self, then: fn(&mut Self)) {
-        self.paging.when_whole = Some(then);
+    pub fn with_whole_history(&mut self, then: impl FnOnce(&mut Self) + 'static) {
+        self.paging.when_whole = Some(Box::new(|app, ()| then(app)));
         self.load_earlier();
     }
 
     pub(super) fn load_earlier(&mut self) {
         let Some(before) = self.transcript.earlier() else {
-            return self.paging.when_whole.take().into_iter().for_each(|then| then(self));
+            return self.paging.when_whole.take().into_iter().for_each(|then| then(self, ()));
         };
         let is_wanted = self.paging.when_whole.is_some() || self.view.is_near_start(&self.transcript);
         if is_wanted && !std::mem::replace(&mut self.paging.is_waiting, true) {

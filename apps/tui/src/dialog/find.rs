@@ -50,7 +50,9 @@ impl Dialog for Find {
             }
         };
         let is_missing = self.is_missing.clone();
-        outbox.act(move |app| is_missing.set(!app.view.find(&app.transcript, forwards)));
+        outbox.act(move |app| {
+            app.with_whole_history(move |app| is_missing.set(!app.view.find(&app.transcript, forwards)))
+        });
         Flow::Stay
     }
 }
