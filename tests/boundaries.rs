@@ -24,6 +24,7 @@ const PURE: &[&str] = &[
     "serde",
     "serde_json",
     "serde_path_to_error",
+    "shlex",
     "similar",
     "strsim",
     "thiserror",

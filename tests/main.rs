@@ -7,6 +7,8 @@ mod llama;
 mod picture;
 mod providers;
 mod run;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod screen;
 mod shell;
 mod storage;

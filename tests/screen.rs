@@ -129,3 +129,36 @@ fn a_full_disk_is_one_error_and_keeps_the_draft() {
         .shows("> hello");
     assert!(bench.text("../.magi/settings.json").contains("test/model"));
 }
+
+#[test]
+fn a_command_is_approved_once_for_all_and_the_mode_can_change() {
+    let commit = |name: &str| {
+        Step::calls("bash", json!({"command": format!("git commit --allow-empty -qm {name}"), "access": "outside"}))
+    };
+    let bench = Bench::new([commit("one"), commit("two")]);
+    bench.sh("git init -q").success();
+    bench
+        .screen(&["go"])
+        .shows("Always in this project: outside:git commit")
+        .send("a")
+        .rests_at("done")
+        .send("\x1b[Z")
+        .shows("read-only");
+    bench.server.play([commit("three")]);
+    bench.run(&["run", "go"]).success();
+    assert_eq!(bench.sh("git log --format=%s").stdout, "three\ntwo\none\n");
+}
+
+#[test]
+fn a_projects_settings_apply_once_seen_and_again_after_a_change() {
+    let bench = Bench::new([]);
+    for mode in ["ask", "read-only"] {
+        bench.put(".magi/settings.json", json!({"permissions": {"mode": mode}}).to_string());
+        bench
+            .screen(&[])
+            .shows("Trust this project's settings?")
+            .shows(mode)
+            .send("y")
+            .shows(&format!("test/model · {mode}"));
+    }
+}

@@ -73,6 +73,10 @@ impl Hub {
         }
     }
 
+    pub fn status(&self) -> Status {
+        lock(&self.0).status.clone()
+    }
+
     pub fn update(&self, change: impl FnOnce(&mut Status)) {
         let mut state = lock(&self.0);
         let mut status = state.status.clone();
@@ -119,7 +123,10 @@ impl Live {
                 self.0.push(Output { call_id: call_id.clone(), lines, partial: partial.clone() });
             }
             (_, Queue { pending }) if pending.is_empty() => {}
-            (_, Opened { .. } | Status(_) | Returned { .. } | Notice { .. } | Error(_) | Entry(_)) => {}
+            (
+                _,
+                Answered { .. } | Opened { .. } | Status(_) | Returned { .. } | Notice { .. } | Error(_) | Entry(_),
+            ) => {}
             _ => self.0.push(event.clone()),
         }
     }
@@ -132,6 +139,7 @@ fn ends(new: &Event, old: &Event) -> bool {
     let is_users_own = matches!(old, ShellStarted { .. } | Output { call_id: None, .. });
     match (new, old) {
         (Queue { .. }, Queue { .. }) => true,
+        (Answered { call_id, .. }, Approval(approval)) => approval.call_id == *call_id,
         (Entry(self::Entry::Shell(_)), _) => is_users_own,
         (Entry(self::Entry::TurnEnded { .. }), _) => !is_users_own && !matches!(old, Queue { .. }),
         (Entry(self::Entry::Assistant(_)) | Retrying { .. }, _) => is_reply(old) || matches!(old, Retrying { .. }),

@@ -8,6 +8,7 @@ mod hub;
 mod instructions;
 mod models;
 mod outside;
+mod permissions;
 mod project;
 mod prompt;
 mod secrets;

@@ -169,7 +169,8 @@ impl Models {
 
     async fn output_of(&self, command: &str) -> Option<String> {
         let script = format!("exec 2>/dev/null\n{command}");
-        let command = ShellCommand { script, folder: "/".into(), environment: self.environment.clone() };
+        let command =
+            ShellCommand { script, folder: "/".into(), environment: self.environment.clone(), confinement: None };
         let (mut events, mut output) = (self.outside.shell.start(command).await.ok()?, Vec::new());
         loop {
             match events.next().await? {

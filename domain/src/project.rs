@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ports::{EngineError, FileKind, Files, Launch, normalize};
+use ports::{EngineError, FileKind, Files, Launch};
 
 use crate::text::read_text;
 
@@ -64,7 +64,21 @@ impl Project {
             return Some(dot_git);
         }
         let pointer = read_text(files, &dot_git, MAX_POINTER_BYTES).ok()?.text;
-        Some(normalize(&self.root.join(pointer.strip_prefix("gitdir:")?.trim())))
+        files.resolve(&self.root.join(pointer.strip_prefix("gitdir:")?.trim())).ok()
+    }
+
+    /// That folder, and the one that a linked worktree shares with the others.
+    pub fn git_folders(&self, files: &dyn Files) -> Vec<PathBuf> {
+        let is_git = |folder: &PathBuf| files.kind(&folder.join("HEAD")).is_ok();
+        let Some(own) = self.git_folder(files).filter(is_git) else { return Vec::new() };
+        let pointer = read_text(files, &own.join("commondir"), MAX_POINTER_BYTES).ok();
+        let common = pointer.and_then(|pointer| files.resolve(&own.join(pointer.text.trim())).ok()).filter(is_git);
+        [own].into_iter().chain(common).collect()
+    }
+
+    /// Whether writing anywhere in it would mean writing anywhere in the user's home.
+    pub fn holds_home(&self) -> bool {
+        self.root.parent().is_none() || self.user_home.as_ref().is_some_and(|home| home.starts_with(&self.root))
     }
 
     /// The branch, or the start of the commit's id. Reading `HEAD` is far quicker than running git.

@@ -16,7 +16,7 @@ use serde_json::json;
 use crate::hub::Hub;
 use crate::outside::lock;
 use crate::project::Project;
-use crate::{Outside, settings};
+use crate::{Outside, permissions, settings};
 pub use config::Config;
 pub use session::Session;
 
@@ -38,6 +38,12 @@ impl Engine for SessionEngine {
             Command::Shell { command, share } => self.session()?.shell(command, share),
             Command::Interrupt => self.session().map(|session| session.inbox.interrupt()),
             Command::Withdraw => self.session().map(|session| session.inbox.withdraw()),
+            Command::Answer { call_id, answer } => self.session()?.permissions.approvals.answer(&call_id, answer),
+            Command::SetMode { mode } => Ok(self.session()?.set_mode(mode)?),
+            Command::CheckSandbox => {
+                permissions::sandbox_level(&*self.session()?).await;
+                Ok(())
+            }
             Command::SetModel { model, effort, save } => self.session()?.set_model(model, effort, save).await,
             Command::Login { provider, base_url, credential } => self.login(provider, base_url, credential).await,
             Command::Trust { text } => self.trust(text).await,
@@ -151,7 +157,7 @@ impl SessionEngine {
 
     async fn reconfigure(&self) -> Result<(), EngineError> {
         if let Ok(session) = self.session() {
-            session.reconfigure(self.config().await?);
+            session.reconfigure(self.config().await?)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ mod schema;
 use std::path::Path;
 use std::str::FromStr;
 
-use ports::{Diagnostic, EngineError, Environment, FileError, Launch, TrustReport};
+use ports::{Diagnostic, EngineError, Environment, FileError, Launch, Mode, TrustReport};
 use serde_json::{Value, json};
 
 use crate::Outside;
@@ -49,6 +49,17 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
     settings.effort = flags.effort.or(settings.effort);
     let mode = flags.permissions.or(variable(environment, "MC_PERMISSIONS")?);
     settings.permissions.mode = mode.unwrap_or(settings.permissions.mode);
+    // Start-up files and every other project would be writable.
+    if project.holds_home() && mode.is_none() && settings.permissions.mode == Mode::Workspace {
+        settings.permissions.mode = Mode::Ask;
+        warnings.push(Diagnostic::new(
+            &project.root,
+            "this is too wide to be written unasked, so the mode is `ask`; start in a project",
+        ));
+    }
+    for rule in &flags.allow {
+        settings.permissions.allow.push(rule.parse().map_err(|cause| EngineError::usage(format!("--allow: {cause}")))?);
+    }
     Ok(Loaded { settings, warnings })
 }
 

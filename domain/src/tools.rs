@@ -6,14 +6,15 @@ mod read;
 mod search;
 mod specs;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ports::{Cancel, Detail, FileView, Image, ToolCall};
+use ports::{Cancel, Detail, FileView, Image, Mode, SandboxLevel, ToolCall};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
+use crate::permissions;
 use crate::service::Session;
 use crate::text::head;
 pub use bash::{describe_exit, run_for_user};
@@ -61,6 +62,12 @@ impl Output {
     pub fn failure(content: impl Into<String>) -> Self {
         Self { is_failure: true, ..Self::text(content) }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Intent {
+    Read,
+    Change,
 }
 
 /// One call at work.
@@ -141,18 +148,30 @@ impl Job<'_> {
         self.cancel.guard(running).await.unwrap_or_else(|| Err("The user interrupted the call.".to_owned()))
     }
 
-    /// The file or folder that a written path leads to.
-    async fn resolve(&self, written: &str) -> Result<PathBuf, String> {
+    /// The file or folder that a written path leads to, once the call is cleared to read it.
+    async fn resolve(&self, written: &str, intent: Intent) -> Result<PathBuf, String> {
         if written.trim().is_empty() {
             return Err("`path` is empty.".to_owned());
         }
-        let written = written.to_owned();
+        let mut path = self.follow(self.session.project.locate(written)).await?;
+        let (session, config) = (self.session, self.session.config());
+        // `/tmp` means what it means to commands. The user's own is still there to be read.
+        if let Some(private) =
+            config.places(session).in_private_tmp(&path).filter(|_| session.permissions.mode() != Mode::Full)
+        {
+            let is_there = path != Path::new("/tmp") && session.outside.files.kind(&private).is_ok();
+            if (is_there || intent == Intent::Change)
+                && permissions::sandbox_level(session).await == SandboxLevel::Namespaces
+            {
+                path = self.follow(private).await?;
+            }
+        }
+        permissions::clear_read(self, &path).await.map(|()| path)
+    }
+
+    async fn follow(&self, path: PathBuf) -> Result<PathBuf, String> {
         self.look(move |session, _| {
-            session
-                .outside
-                .files
-                .resolve(&session.project.locate(&written))
-                .map_err(|error| format!("{written}: {error}"))
+            session.outside.files.resolve(&path).map_err(|error| format!("{}: {error}", session.project.show(&path)))
         })
         .await
     }

@@ -1,5 +1,6 @@
 //! The one door: all that a frontend can ask and learn. Everything that passes it is serialisable.
 
+mod approval;
 mod command;
 mod event;
 mod query;
@@ -8,6 +9,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 use serde::{Deserialize, Serialize};
 
+pub use approval::{Answer, Approval, Subject};
 pub use command::{Command, Delivery, Prompt, SessionChoice};
 pub use event::{Event, Level, Numbered, Page, Pending, Snapshot, Status};
 pub use query::{

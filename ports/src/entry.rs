@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AssistantMessage, Effort, Exit, ModelId, ToolResult, ToolSpec, UserMessage};
+use crate::{AssistantMessage, Effort, Exit, Mode, ModelId, ToolResult, ToolSpec, UserMessage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -110,6 +110,8 @@ pub struct ShellRun {
 pub enum Note {
     /// The session was resumed from another folder.
     Folder { path: PathBuf },
+    /// The permission mode is now this one.
+    Mode { mode: Mode },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

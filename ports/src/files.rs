@@ -14,7 +14,7 @@ pub trait Files: Send + Sync {
     /// The entries of a folder, in no order.
     fn list(&self, folder: &Path) -> Result<Vec<DirEntry>, FileError>;
 
-    /// Opens a regular file. A final link or any other kind of file is refused, without blocking.
+    /// Opens a regular file at a resolved path. A link anywhere in it, or another kind of file, is refused without blocking.
     fn open(&self, path: &Path) -> Result<Box<dyn Read + Send>, FileError>;
 
     /// All of a file that `open` accepts, unless it has more than `limit` bytes.

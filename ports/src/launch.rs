@@ -23,6 +23,10 @@ pub struct Flags {
     pub model: Option<ModelId>,
     pub effort: Option<Effort>,
     pub permissions: Option<Mode>,
+    /// More rules that allow.
+    pub allow: Vec<String>,
+    /// Someone is there to answer approvals. Without, what needs one is refused.
+    pub is_attended: bool,
     pub max_steps: Option<NonZeroU32>,
 }
 
@@ -46,6 +50,10 @@ impl Environment {
 
     pub fn remove(&mut self, name: &str) {
         self.0.remove(OsStr::new(name));
+    }
+
+    pub fn retain(&mut self, keeps: impl Fn(&str, &str) -> bool) {
+        self.0.retain(|name, value| keeps(&name.to_string_lossy(), &value.to_string_lossy()));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {

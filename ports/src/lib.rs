@@ -12,6 +12,7 @@ mod model;
 mod paths;
 mod provider;
 mod runtime;
+mod sandbox;
 mod search;
 mod secret;
 mod sessions;
@@ -24,9 +25,10 @@ pub use conversation::{
     Usage, UserContent, UserMessage,
 };
 pub use engine::{
-    Command, ContextReport, ContextSource, Delivery, Diagnostic, Engine, EngineError, ErrorKind, Event, Level,
-    ModelCatalog, ModelListing, Numbered, Page, Pending, Prompt, ProviderReport, Query, Reply, SessionChoice,
-    SkillReport, SkillSource, SkillState, Snapshot, SourceKind, Status, Subscription, TrustReport,
+    Answer, Approval, Command, ContextReport, ContextSource, Delivery, Diagnostic, Engine, EngineError, ErrorKind,
+    Event, Level, ModelCatalog, ModelListing, Numbered, Page, Pending, Prompt, ProviderReport, Query, Reply,
+    SessionChoice, SkillReport, SkillSource, SkillState, Snapshot, SourceKind, Status, Subject, Subscription,
+    TrustReport,
 };
 pub use entry::{Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
 pub use files::{DirEntry, FileError, FileKind, Files};
@@ -35,6 +37,7 @@ pub use model::{Api, Auth, Effort, Endpoint, ModelId, ModelInfo, ModelSpec, Quir
 pub use paths::{normalize, relative_to};
 pub use provider::{Fault, ModelEvent, ModelRequest, ModelStream, Provider, ProviderError, Providers};
 pub use runtime::{BlockingJob, Clock, Spawner, Timestamp};
+pub use sandbox::{Confinement, Fence, Sandbox, SandboxLevel};
 pub use search::{FindQuery, Found, GrepLine, GrepQuery, Scope, Search, SearchError};
 pub use secret::Secret;
 pub use sessions::{SessionHeader, SessionId, SessionLog, SessionSummary, Sessions, StoreError, StoredSession};

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::Cancel;
 
@@ -22,11 +22,15 @@ pub struct Scope {
     pub include_ignored: bool,
     /// A glob on the path below `path`. One with no `/` matches a name at any depth.
     pub glob: Option<String>,
+    /// Files and folders that are never entered.
+    pub excluded: Vec<PathBuf>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct GrepQuery {
     pub scope: Scope,
+    /// Files that are searched only if the scope names them.
+    pub skips: Option<fn(&Path) -> bool>,
     pub pattern: String,
     pub ignore_case: bool,
     /// Lines to give on each side of a match.

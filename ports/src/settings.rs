@@ -25,6 +25,11 @@ pub trait Profile: Send + Sync {
 
     fn trust_settings(&self, root: &Path, text: Option<String>) -> Result<(), StoreError>;
 
+    /// The rules that the user has said "always" to in this project.
+    fn allowed(&self, root: &Path) -> Result<Vec<String>, StoreError>;
+
+    fn allow(&self, root: &Path, rules: &[String]) -> Result<(), StoreError>;
+
     /// Prompts typed earlier, oldest first.
     fn prompt_history(&self) -> Result<Vec<String>, StoreError>;
 

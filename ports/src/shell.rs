@@ -1,17 +1,24 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use serde::{Deserialize, Serialize};
 
-use crate::Environment;
+use crate::{Confinement, Environment, Fence, Sandbox};
 
 /// Runs commands with no terminal and no input. What they leave running ends when the shell is dropped.
 #[cfg_attr(feature = "mock", mockall::automock)]
 #[async_trait]
 pub trait Shell: Send + Sync {
     async fn start(&self, command: ShellCommand) -> io::Result<ShellStream>;
+
+    /// Tries to build the fence, to learn how much of it holds here. Later calls give the same answer.
+    async fn sandbox(&self, fence: Arc<Fence>) -> Sandbox;
+
+    /// The folder that confined commands have for temporary files. It lasts as long as the shell.
+    fn temp_folder(&self) -> io::Result<PathBuf>;
 
     /// A new private file for output that is too long to keep in memory.
     fn save_output(&self) -> io::Result<SavedOutput>;
@@ -23,6 +30,8 @@ pub struct ShellCommand {
     pub folder: PathBuf,
     /// The whole environment: nothing is inherited.
     pub environment: Environment,
+    /// If this cannot be met, the command does not run.
+    pub confinement: Option<Confinement>,
 }
 
 /// Output, then one `Exited` as soon as the shell itself has ended. Dropping it sooner kills the process group.

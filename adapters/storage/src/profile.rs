@@ -3,7 +3,7 @@
 mod history;
 mod jsonc;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -18,6 +18,7 @@ use crate::failure::{At, invalid};
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const KEYS: &str = "keys.json";
 const TRUSTED: &str = "trusted.json";
+const ALLOWED: &str = "allowed.json";
 const HISTORY: &str = "history.jsonl";
 
 pub struct DiskProfile {
@@ -57,15 +58,13 @@ impl DiskProfile {
         &self,
         name: &str,
         key: &str,
-        value: Option<T>,
+        change: impl FnOnce(Option<T>) -> Option<T>,
     ) -> Result<(), StoreError> {
         let _lock = self.lock()?;
         let mut map = self.load(name)?;
-        match value {
-            Some(value) => map.insert(key.to_owned(), value),
-            None => map.remove(key),
-        };
-        let path = self.home.join(name);
+        let changed = change(map.remove(key));
+        map.extend(changed.map(|value| (key.to_owned(), value)));
+        let path = resolve(&self.home).at(&self.home)?.join(name);
         let text = serde_json::to_string_pretty(&map).map_err(|error| invalid(&path, error))? + "\n";
         replace_file(&path, text.as_bytes(), NewFile::Private).at(&path)
     }
@@ -107,7 +106,7 @@ impl Profile for DiskProfile {
             Credential::Key(key) => StoredKey::Key(key),
             Credential::Command(command) => StoredKey::Command(command),
         };
-        self.update(KEYS, provider, Some(stored))
+        self.update(KEYS, provider, |_| Some(stored))
     }
 
     fn trusted_settings(&self, root: &Path) -> Result<Option<String>, StoreError> {
@@ -115,7 +114,17 @@ impl Profile for DiskProfile {
     }
 
     fn trust_settings(&self, root: &Path, text: Option<String>) -> Result<(), StoreError> {
-        self.update(TRUSTED, &root.to_string_lossy(), text)
+        self.update(TRUSTED, &root.to_string_lossy(), |_| text)
+    }
+
+    fn allowed(&self, root: &Path) -> Result<Vec<String>, StoreError> {
+        Ok(self.load(ALLOWED)?.remove(root.to_string_lossy().as_ref()).unwrap_or_default())
+    }
+
+    fn allow(&self, root: &Path, rules: &[String]) -> Result<(), StoreError> {
+        self.update(ALLOWED, &root.to_string_lossy(), |old: Option<BTreeSet<String>>| {
+            Some(old.into_iter().flatten().chain(rules.iter().cloned()).collect())
+        })
     }
 
     fn prompt_history(&self) -> Result<Vec<String>, StoreError> {
@@ -124,7 +133,7 @@ impl Profile for DiskProfile {
 
     fn remember_prompt(&self, text: &str) -> Result<(), StoreError> {
         let _lock = self.lock()?;
-        history::append(&self.home.join(HISTORY), text)
+        history::append(&resolve(&self.home).at(&self.home)?.join(HISTORY), text)
     }
 }
 

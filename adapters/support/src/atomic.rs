@@ -1,14 +1,16 @@
 //! Replaces a file's content so that a reader, a crash or a full disk meets the old or the new, never a mix.
 
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{File, Metadata};
 use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::Path;
 
 use ports::FileError;
-use tempfile::NamedTempFile;
+use rustix::fs::{AtFlags, Mode, OFlags, RawMode, openat, renameat, unlinkat};
 
-use crate::{Access, open_protected};
+use crate::exact;
+use crate::protected::{GUARD, regular};
 
 /// The mode of a file that does not exist yet.
 #[derive(Clone, Copy, Debug)]
@@ -18,25 +20,27 @@ pub enum NewFile {
     Private,
 }
 
-/// `path` must already be resolved: a final link is refused.
+/// `path` must already be resolved: no link in it is followed. Missing folders are made.
 pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<(), FileError> {
+    let (folder, name) = exact::split(path)?;
+    let folder = exact::open_folder(folder, true).map_err(io::Error::from)?;
     // Opening it for writing first honours a read-only mode, which a rename would not.
-    let old = match open_protected(path, Access::Write) {
+    let old = match regular(openat(&folder, name, OFlags::WRONLY | GUARD, Mode::empty())) {
         Ok(old) => old,
         Err(FileError::NotFound) => {
             let mode = match new_file {
                 NewFile::Ordinary => 0o666,
                 NewFile::Private => 0o600,
             };
-            return Ok(commit(sibling(path, mode)?, content, path)?);
+            return Ok(Temporary::create(&folder, mode)?.commit(content, name)?);
         }
         Err(error) => return Err(error),
     };
     let metadata = old.metadata()?;
     // A rename would split hard links. Nor can it serve where we may not create a twin with the same owner.
     if metadata.nlink() == 1 {
-        match twin(path, &old, &metadata) {
-            Ok(temporary) => return Ok(commit(temporary, content, path)?),
+        match twin(&folder, &old, &metadata) {
+            Ok(temporary) => return Ok(temporary.commit(content, name)?),
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
             Err(error) => return Err(error.into()),
         }
@@ -44,14 +48,36 @@ pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<()
     Ok(overwrite(&old, metadata.len(), content)?)
 }
 
-fn sibling(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
-    tempfile::Builder::new().prefix(".magi-").permissions(Permissions::from_mode(mode)).tempfile_in(folder)
+/// A file beside the real one, which is removed unless it takes its place.
+struct Temporary<'a> {
+    folder: &'a OwnedFd,
+    name: String,
+    file: File,
 }
 
-fn twin(path: &Path, old: &File, metadata: &Metadata) -> io::Result<NamedTempFile> {
-    let temporary = sibling(path, 0o600)?;
-    let new = temporary.as_file();
+impl<'a> Temporary<'a> {
+    fn create(folder: &'a OwnedFd, mode: RawMode) -> io::Result<Self> {
+        let name = format!(".magi-{:016x}", fastrand::u64(..));
+        let file = openat(folder, &name, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | GUARD, mode.into())?.into();
+        Ok(Self { folder, name, file })
+    }
+
+    fn commit(mut self, content: &[u8], name: &Path) -> io::Result<()> {
+        self.file.write_all(content)?;
+        self.file.sync_data()?;
+        Ok(renameat(self.folder, &self.name, self.folder, name)?)
+    }
+}
+
+impl Drop for Temporary<'_> {
+    fn drop(&mut self) {
+        let _ = unlinkat(self.folder, &self.name, AtFlags::empty());
+    }
+}
+
+fn twin<'a>(folder: &'a OwnedFd, old: &File, metadata: &Metadata) -> io::Result<Temporary<'a>> {
+    let temporary = Temporary::create(folder, 0o600)?;
+    let new = &temporary.file;
     let fresh = new.metadata()?;
     if (fresh.uid(), fresh.gid()) != (metadata.uid(), metadata.gid()) {
         fchown(new, Some(metadata.uid()), Some(metadata.gid()))?;
@@ -72,12 +98,6 @@ fn copy_attributes(old: &File, new: &File) {
     }
 }
 
-fn commit(temporary: NamedTempFile, content: &[u8], path: &Path) -> io::Result<()> {
-    temporary.as_file().write_all(content)?;
-    temporary.as_file().sync_data()?;
-    temporary.persist(path).map(drop).map_err(|failure| failure.error)
-}
-
 /// Grows the file before it touches an old byte, so a full disk still leaves the old content whole.
 fn overwrite(file: &File, old_length: u64, content: &[u8]) -> io::Result<()> {
     let (head, growth) = content.split_at(content.len().min(old_length as usize));
@@ -92,6 +112,8 @@ fn overwrite(file: &File, old_length: u64, content: &[u8]) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
     use super::*;
 
     #[test]
@@ -100,7 +122,7 @@ mod tests {
         let (file, link) = (folder.path().join("file"), folder.path().join("link"));
         fs_err::write(&file, "old").unwrap();
         for mode in [0o755, 0o664, 0o600] {
-            fs_err::set_permissions(&file, Permissions::from_mode(mode)).unwrap();
+            fs_err::set_permissions(&file, std::fs::Permissions::from_mode(mode)).unwrap();
             replace_file(&file, b"new", NewFile::Ordinary).unwrap();
             assert_eq!(file.metadata().unwrap().mode() & 0o7777, mode);
         }

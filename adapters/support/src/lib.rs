@@ -1,15 +1,17 @@
 //! What adapters share.
 
 mod atomic;
+mod exact;
 mod http;
 mod process;
 mod protected;
 mod resolve;
 mod runtime;
+mod undertaker;
 
 pub use atomic::{NewFile, replace_file};
 pub use http::Http;
-pub use process::ProcessGroup;
-pub use protected::{Access, create_private_folder, open_protected, read_protected};
+pub use process::{GRACE, ProcessGroup};
+pub use protected::{Access, create_private_folder, open_protected, open_resolved, read_bounded, read_protected};
 pub use resolve::resolve;
 pub use runtime::TokioRuntime;

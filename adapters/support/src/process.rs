@@ -6,8 +6,10 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use tokio::process::Command;
 
+use crate::undertaker;
+
 /// Long enough for git to remove its lock file, and short enough for an interrupt to feel instant.
-const GRACE: Duration = Duration::from_millis(50);
+pub const GRACE: Duration = Duration::from_millis(50);
 
 /// A child in a session of its own, so it has no terminal. Dropping this kills its whole group.
 pub struct ProcessGroup {
@@ -19,7 +21,7 @@ pub struct ProcessGroup {
 impl ProcessGroup {
     pub fn spawn(command: Command) -> io::Result<Self> {
         let leader = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
-        let id = leader.id().and_then(|id| Pid::from_raw(id as i32));
+        let id = leader.id().and_then(|id| Pid::from_raw(id as i32)).inspect(|id| undertaker::watch(*id));
         Ok(Self { leader, id })
     }
 
@@ -29,7 +31,7 @@ impl ProcessGroup {
     }
 
     pub fn has_members(&mut self) -> bool {
-        self.id = self.id.filter(|id| test_kill_process_group(*id).is_ok());
+        self.id.take_if(|id| test_kill_process_group(*id).is_err()).inspect(|id| undertaker::forget(*id));
         self.id.is_some()
     }
 
@@ -55,5 +57,6 @@ impl ProcessGroup {
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.signal(Signal::KILL);
+        self.id.inspect(|id| undertaker::forget(*id));
     }
 }

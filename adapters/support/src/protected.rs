@@ -2,6 +2,7 @@
 
 use std::fs::{DirBuilder, File};
 use std::io::{self, Read};
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
@@ -9,10 +10,14 @@ use ports::FileError;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
+use crate::exact;
+
+/// Without NONBLOCK, opening a FIFO waits for its other end. It has no effect on a regular file.
+pub(crate) const GUARD: OFlags = OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
+
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
     Read,
-    Write,
     /// Read and append to a file that exists.
     Append,
     /// The same, and create it private if it is missing.
@@ -26,14 +31,20 @@ pub fn open_protected(path: &Path, access: Access) -> Result<File, FileError> {
     let append = OFlags::RDWR | OFlags::APPEND;
     let flags = match access {
         Access::Read => OFlags::RDONLY,
-        Access::Write => OFlags::WRONLY,
         Access::Append => append,
         Access::AppendOrCreate => append | OFlags::CREATE,
         Access::Create => append | OFlags::CREATE | OFlags::EXCL,
     };
-    // Without NONBLOCK, opening a FIFO waits for its other end. It has no effect on a regular file.
-    let guard = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let file = match rustix::fs::open(path, flags | guard, Mode::RUSR | Mode::WUSR) {
+    regular(rustix::fs::open(path, flags | GUARD, Mode::RUSR | Mode::WUSR))
+}
+
+/// Opens a regular file for reading, and follows no link in any part of its path.
+pub fn open_resolved(path: &Path) -> Result<File, FileError> {
+    regular(exact::open(path, OFlags::RDONLY | GUARD))
+}
+
+pub(crate) fn regular(opened: Result<OwnedFd, Errno>) -> Result<File, FileError> {
+    let file = match opened {
         Ok(handle) => File::from(handle),
         Err(Errno::LOOP) => return Err(FileError::Link),
         Err(Errno::ISDIR) => return Err(FileError::Folder),
@@ -49,7 +60,10 @@ pub fn open_protected(path: &Path, access: Access) -> Result<File, FileError> {
 
 /// Reads a whole regular file of at most `limit` bytes.
 pub fn read_protected(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
-    let file = open_protected(path, Access::Read)?;
+    read_bounded(open_protected(path, Access::Read)?, limit)
+}
+
+pub fn read_bounded(file: File, limit: u64) -> Result<Vec<u8>, FileError> {
     let size = file.metadata()?.len();
     if size > limit {
         return Err(FileError::TooLarge { limit });
@@ -83,7 +97,7 @@ mod tests {
         assert_eq!(read_protected(&at("file"), 5).unwrap(), b"12345");
         assert_eq!(read_protected(&at("file"), 4), Err(FileError::TooLarge { limit: 4 }));
         assert_eq!(read_protected(&at("absent"), 9), Err(FileError::NotFound));
-        for access in [Access::Read, Access::Write, Access::AppendOrCreate] {
+        for access in [Access::Read, Access::AppendOrCreate] {
             assert_eq!(open_protected(&at("link"), access).unwrap_err(), FileError::Link);
             assert_eq!(open_protected(&at("fifo"), access).unwrap_err(), FileError::Special);
             assert_eq!(open_protected(&at("socket"), access).unwrap_err(), FileError::Special);

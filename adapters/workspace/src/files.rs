@@ -3,7 +3,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use ports::{DirEntry, FileError, FileKind, Files};
-use support::{Access, NewFile};
+use support::NewFile;
 
 pub struct DiskFiles;
 
@@ -34,17 +34,14 @@ impl Files for DiskFiles {
     }
 
     fn open(&self, path: &Path) -> Result<Box<dyn Read + Send>, FileError> {
-        Ok(Box::new(support::open_protected(path, Access::Read)?))
+        Ok(Box::new(support::open_resolved(path)?))
     }
 
     fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
-        support::read_protected(path, limit)
+        support::read_bounded(support::open_resolved(path)?, limit)
     }
 
     fn write(&self, path: &Path, content: &[u8]) -> Result<(), FileError> {
-        if let Some(folder) = path.parent() {
-            fs_err::create_dir_all(folder)?;
-        }
         support::replace_file(path, content, NewFile::Ordinary)
     }
 }

@@ -37,11 +37,13 @@ impl Search for TreeSearch {
                 .after_context(query.context)
                 .build();
             move |entry| {
-                if !entry.file_type().is_some_and(|kind| kind.is_file()) {
+                let is_skipped = entry.depth() > 0 && query.skips.is_some_and(|skips| skips(entry.path()));
+                if is_skipped || !entry.file_type().is_some_and(|kind| kind.is_file()) {
                     return Ok(0);
                 }
                 let mut sink = LineSink::new(entry.path(), query, &matcher, first);
-                let file = Cancellable { file: std::fs::File::open(entry.path())?, cancel };
+                let file =
+                    Cancellable { file: support::open_resolved(entry.path()).map_err(std::io::Error::other)?, cancel };
                 searcher.search_reader(&matcher, file, &mut sink)?;
                 Ok(sink.matches)
             }

@@ -1,20 +1,24 @@
 //! Runs commands under bash, or `sh` where there is no bash.
 
+mod holders;
 mod saved;
 
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, Weak};
 
 use async_trait::async_trait;
 use futures::{StreamExt, stream};
-use ports::{Environment, Exit, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
+use ports::{Environment, Exit, Fence, Sandbox, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
 use support::ProcessGroup;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio::process::Command;
+
+use crate::sandbox::{Confined, Holder};
+use holders::Holders;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -24,11 +28,20 @@ pub struct SystemShell {
     output_folder: PathBuf,
     /// Groups whose shell has exited while something that it started runs on.
     leftovers: Arc<Leftovers>,
+    holders: Arc<Holders>,
 }
 
 impl SystemShell {
     pub fn new(home: &Path) -> Self {
-        Self { output_folder: home.join("output"), leftovers: Arc::default() }
+        Self { output_folder: home.join("output"), leftovers: Arc::default(), holders: Arc::default() }
+    }
+
+    async fn holder(&self, fence: &Arc<Fence>) -> io::Result<Arc<Holder>> {
+        if let Some(holder) = self.holders.running(fence) {
+            return Ok(holder);
+        }
+        let (holders, fence, output_folder) = (self.holders.clone(), fence.clone(), self.output_folder.clone());
+        tokio::task::spawn_blocking(move || holders.start(fence, &output_folder)).await?
     }
 }
 
@@ -43,20 +56,43 @@ impl Shell for SystemShell {
     async fn start(&self, command: ShellCommand) -> io::Result<ShellStream> {
         // One pipe for both outputs keeps them in the order written.
         let (reader, writer) = io::pipe()?;
-        let mut process = Command::new(interpreter(&command.environment));
-        process
-            .arg("-c")
-            .arg(&command.script)
-            .current_dir(&command.folder)
-            .env_clear()
-            .envs(command.environment.iter());
-        process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-        let running =
-            Running { group: Some(ProcessGroup::spawn(process)?), leftovers: Arc::downgrade(&self.leftovers) };
+        let interpreter = interpreter(&command.environment);
+        let running = match &command.confinement {
+            Some(confinement) => {
+                // A package manager could not make its own cache, since the folder above stays read-only.
+                for cache in confinement.fence.caches.iter().filter(|_| confinement.has_network) {
+                    let _ = std::fs::create_dir(cache);
+                }
+                Running::Confined(self.holder(&confinement.fence).await?.run(&interpreter, &command, writer).await?)
+            }
+            None => {
+                let mut process = Command::new(interpreter);
+                process
+                    .arg("-c")
+                    .arg(&command.script)
+                    .current_dir(&command.folder)
+                    .env_clear()
+                    .envs(command.environment.iter());
+                process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+                Running::Free(Free {
+                    group: Some(ProcessGroup::spawn(process)?),
+                    leftovers: Arc::downgrade(&self.leftovers),
+                })
+            }
+        };
         let pipe = pipe::Receiver::from_owned_fd(reader.into())?;
         Ok(stream::unfold(Some((running, Some(pipe))), async |state| Some(next(state?).await))
             .flat_map(stream::iter)
             .boxed())
+    }
+
+    async fn sandbox(&self, fence: Arc<Fence>) -> Sandbox {
+        let holders = self.holders.clone();
+        tokio::task::spawn_blocking(move || holders.probe(&fence)).await.expect("probing does not panic")
+    }
+
+    fn temp_folder(&self) -> io::Result<PathBuf> {
+        self.holders.temp_folder()
     }
 
     fn save_output(&self) -> io::Result<SavedOutput> {
@@ -64,26 +100,41 @@ impl Shell for SystemShell {
     }
 }
 
-struct Running {
-    group: Option<ProcessGroup>,
-    leftovers: Weak<Leftovers>,
+enum Running {
+    Free(Free),
+    Confined(Confined),
 }
 
 impl Running {
     async fn wait(&mut self) -> Exit {
-        let Some(group) = &mut self.group else { return Exit::Interrupted };
-        let status = group.wait().await.ok();
-        if let Some(leftovers) = self.leftovers.upgrade() {
-            let mut leftovers = leftovers.lock().expect("no holder panics");
-            leftovers.extend(self.group.take());
-            leftovers.retain_mut(ProcessGroup::has_members);
-        }
+        let status = match self {
+            Self::Free(free) => free.wait().await,
+            Self::Confined(confined) => confined.wait().await.ok(),
+        };
         let signal = status.and_then(|status| status.signal()).map(Exit::Signal);
         signal.unwrap_or(Exit::Code(status.and_then(|status| status.code()).unwrap_or(-1)))
     }
 }
 
-impl Drop for Running {
+/// A command outside the sandbox.
+struct Free {
+    group: Option<ProcessGroup>,
+    leftovers: Weak<Leftovers>,
+}
+
+impl Free {
+    async fn wait(&mut self) -> Option<ExitStatus> {
+        let status = self.group.as_mut()?.wait().await.ok();
+        if let Some(leftovers) = self.leftovers.upgrade() {
+            let mut leftovers = leftovers.lock().expect("no holder panics");
+            leftovers.extend(self.group.take());
+            leftovers.retain_mut(ProcessGroup::has_members);
+        }
+        status
+    }
+}
+
+impl Drop for Free {
     fn drop(&mut self) {
         if let Some(group) = self.group.take() {
             group.terminate();

@@ -50,6 +50,9 @@ pub struct SessionArguments {
     /// What it may do unasked: read-only, ask, workspace or full
     #[arg(long, value_name = "MODE")]
     permissions: Option<Mode>,
+    /// Allow this unasked, as in 'cargo test', 'network:npm install' or 'outside:git commit'; can be repeated
+    #[arg(long, value_name = "RULE")]
+    allow: Vec<String>,
 }
 
 impl SessionArguments {
@@ -62,7 +65,13 @@ impl SessionArguments {
     }
 
     pub fn flags(&self) -> Flags {
-        Flags { model: self.model.clone(), effort: self.effort, permissions: self.permissions, ..Flags::default() }
+        Flags {
+            model: self.model.clone(),
+            effort: self.effort,
+            permissions: self.permissions,
+            allow: self.allow.clone(),
+            ..Flags::default()
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Routes events and input to the parts of the screen. It does no I/O: what it wants done goes to the outbox.
 
 mod commands;
+mod consent;
 mod draw;
 mod input;
 mod paging;
@@ -8,7 +9,9 @@ mod reports;
 mod setup;
 mod submit;
 
-use ports::{Command, Entry, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status};
+use std::time::Duration;
+
+use ports::{Command, Entry, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status, Timestamp};
 use present::{Content, Transcript};
 
 use crate::activity::Activity;
@@ -18,6 +21,7 @@ use crate::keys::Keymap;
 use crate::menu::Item;
 use crate::outbox::{Desktop, Effect, Outbox, ask};
 use crate::view::View;
+use consent::Questions;
 use paging::Paging;
 
 #[derive(Default)]
@@ -30,6 +34,8 @@ pub struct App {
     pub outbox: Outbox,
     /// The last one has the keyboard.
     dialogs: Vec<Box<dyn Dialog>>,
+    /// One that is on show goes before any dialog.
+    questions: Questions,
     keymap: Keymap,
     paging: Paging,
     /// The skills that `/` offers.
@@ -66,6 +72,8 @@ impl App {
                 app.keymap.rebind(&keys).into_iter().for_each(|problem| app.warn(problem));
             });
             app.load_skills();
+            consent::review_trust(app, false);
+            app.outbox.send(Command::CheckSandbox);
         });
     }
 
@@ -78,6 +86,8 @@ impl App {
                 self.transcript.replace(history);
                 (self.view, self.paging) = Default::default();
             }
+            Event::Approval(approval) => consent::ask_approval(self, approval),
+            Event::Answered { call_id, .. } => self.questions.settle(call_id),
             Event::Status(status) => self.status = status.clone(),
             Event::Returned { texts } => self.composer.give_back(&texts.join("\n\n")),
             Event::Entry(Entry::TurnEnded { outcome, .. }) if was_in_turn => match outcome {
@@ -87,6 +97,11 @@ impl App {
             },
             _ => {}
         }
+    }
+
+    /// How soon the screen changes by itself. While the user is being waited for, no clock runs.
+    pub fn next_tick(&self, now: Timestamp) -> Option<Duration> {
+        if self.questions.is_empty() { self.activity.next_tick(now) } else { self.questions.due_in(now) }
     }
 
     /// The window's title.

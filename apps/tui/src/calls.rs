@@ -25,8 +25,8 @@ impl Calls {
     }
 
     pub fn send(&mut self, command: Command, then: Then<Result<(), EngineError>>) {
-        // Neither an interrupt nor the saving of a draft may wait behind a command that is stuck.
-        let is_urgent = matches!(command, Command::Interrupt | Command::Remember { .. });
+        // These neither wait for a slow command, nor hold one up.
+        let is_urgent = matches!(command, Command::Interrupt | Command::Remember { .. } | Command::CheckSandbox);
         let engine = self.engine.clone();
         let running = finish(async move { engine.send(command).await }, then);
         if is_urgent { self.others.push(running) } else { self.commands.push_back(running) }

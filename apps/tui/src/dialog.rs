@@ -1,5 +1,6 @@
 //! What takes the keyboard for a while. The draft waits untouched beneath.
 
+mod decision;
 mod find;
 mod pager;
 mod picker;
@@ -14,6 +15,7 @@ use crate::editor::Editor;
 use crate::keys::Action;
 use crate::outbox::Outbox;
 use crate::text::{draw_line, theme};
+pub use decision::Decision;
 pub use find::Find;
 pub use pager::Pager;
 pub use picker::Picker;

@@ -43,7 +43,7 @@ impl EventLoop {
                 let now = clock::now();
                 self.terminal.draw(app.title(), |buffer| app.draw(buffer, now))?;
                 drawn = Instant::now();
-                due = app.activity.next_tick(now).map(|wait| drawn + wait);
+                due = app.next_tick(now).map(|wait| drawn + wait);
                 continue;
             }
             if let Some(due) = due.filter(|due| *due != timer.deadline()) {
@@ -57,7 +57,7 @@ impl EventLoop {
                 inputs = self.keyboard.next() => {
                     self.catch_up(app);
                     for input in inputs? {
-                        app.handle(input);
+                        app.handle(input, clock::now());
                         if let Some(end) = self.carry_out(app).await? {
                             return Ok(end);
                         }

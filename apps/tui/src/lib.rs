@@ -79,7 +79,7 @@ async fn show(start: Start) -> Result<String, EngineError> {
     let screen = Screen { input: own(&stdin)?, output: own(&stdout)?, has_colour };
     match start {
         Start::Session { flags, session, prompt } => {
-            let engine = wiring::local_engine(wiring::launch(flags)?);
+            let engine = wiring::local_engine(wiring::launch(Flags { is_attended: true, ..flags })?);
             let Farewell { answer, session } = screen.show(engine, |app| app.start(session, prompt)).await?;
             Ok(answer + &session.map(|id| format!("To carry on: magi --resume {id}\n")).unwrap_or_default())
         }

@@ -1,6 +1,6 @@
 //! The last line of the screen.
 
-use ports::{Mode, Status};
+use ports::{Mode, SandboxLevel, Status};
 use present::{amount, safe_line};
 use ratatui::text::Span;
 
@@ -16,9 +16,12 @@ pub fn status_line(status: &Status, width: usize) -> Vec<Span<'static>> {
         Some(effort) => format!("{model} {effort}"),
         None => model.to_string(),
     });
-    let mode = match status.mode {
-        Mode::Full => Span::styled("full access", theme::ALARM),
-        mode => dim(mode.to_string()),
+    let mode = match (status.mode, status.sandbox) {
+        (Mode::Full, _) => Span::styled("full access", theme::ALARM),
+        (mode, Some(SandboxLevel::None)) => Span::styled(format!("{mode}, no sandbox"), theme::WARNING),
+        (mode, Some(SandboxLevel::Landlock)) => dim(format!("{mode}, weaker sandbox")),
+        (Mode::Workspace, _) => dim(Mode::Workspace.to_string()),
+        (mode, _) => Span::styled(mode.as_str(), theme::ACCENT),
     };
     let context = match status.context_window {
         _ if status.context_tokens == 0 => None,

@@ -20,6 +20,7 @@ pub fn seeded() -> Config {
 pub struct Driver {
     pub app: App,
     pub size: (u16, u16),
+    pub now: Timestamp,
     /// What was sent, bar additions to the history.
     pub sent: Vec<Command>,
     /// What was copied or notified.
@@ -37,6 +38,7 @@ impl Driver {
         Self {
             app,
             size: (80, 24),
+            now: Timestamp(14_000),
             sent: Vec::new(),
             told: Vec::new(),
             refusal: None,
@@ -51,7 +53,7 @@ impl Driver {
     }
 
     pub fn input(&mut self, input: Input) -> &mut Self {
-        self.app.handle(input);
+        self.app.handle(input, self.now);
         self.screen();
         self
     }
@@ -69,7 +71,7 @@ impl Driver {
         self.app.composer.editor.text()
     }
 
-    /// Does what the app has asked for, and draws it at 14 seconds past zero.
+    /// Does what the app has asked for, and draws it.
     pub fn screen(&mut self) -> String {
         while let Some(effect) = self.app.outbox.0.pop_front() {
             match effect {
@@ -86,7 +88,7 @@ impl Driver {
             }
         }
         let mut buffer = Buffer::empty(Rect::new(0, 0, self.size.0, self.size.1));
-        let cursor = self.app.draw(&mut buffer, Timestamp(14_000));
+        let cursor = self.app.draw(&mut buffer, self.now);
         assert!(cursor.is_none_or(|cell| buffer.area.contains(cell)));
         let row = |cells: &[ratatui::buffer::Cell]| {
             let mut hidden = 0;

@@ -27,7 +27,9 @@ impl Demo {
     /// `pace` is the pause before each word.
     pub fn new(pace: Duration) -> Result<Self, EngineError> {
         let folder = scratch().map_err(|error| EngineError::failed(format!("the scratch project: {error}")))?;
-        let flags = Flags { model: "replay/no-model".parse().ok(), ..Flags::default() };
+        // Where there is no sandbox, its one command would need approval.
+        let allow = vec![". ./test.sh".to_owned()];
+        let flags = Flags { model: "replay/no-model".parse().ok(), allow, ..Flags::default() };
         let environment = std::env::vars_os().filter(|(name, _)| !name.to_string_lossy().starts_with("MC_")).collect();
         let launch =
             Launch { folder: folder.path().join("cart"), home: folder.path().join("home"), environment, flags };

@@ -7,4 +7,4 @@ mod trace;
 
 pub use demo::Demo;
 pub use engine::local_engine;
-pub use process::{StopSignals, block_on, launch};
+pub use process::{StopSignals, block_on, launch, run_if_helper};

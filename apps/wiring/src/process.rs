@@ -7,6 +7,11 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::trace;
 
+/// The sandbox runs this executable again as its helper. `main` must call this first, and exit if it gives a status.
+pub fn run_if_helper() -> Option<std::process::ExitCode> {
+    workspace::run_if_holder(std::env::args_os())
+}
+
 /// Describes this process, and sends its tracing to the log file.
 pub fn launch(flags: Flags) -> Result<Launch, EngineError> {
     let folder = std::env::current_dir().map_err(|error| EngineError::usage(format!("the current folder: {error}")))?;
@@ -15,6 +20,9 @@ pub fn launch(flags: Flags) -> Result<Launch, EngineError> {
         Some(home) => folder.join(home),
         None => std::env::home_dir().ok_or_else(|| EngineError::usage("set HOME or MC_HOME"))?.join(".magi"),
     };
+    // Our environment holds keys. This closes it, and our memory, to the user's other processes.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
     trace::start(&home, &environment);
     Ok(Launch { folder, home, environment, flags })
 }
@@ -25,15 +33,13 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
         tokio::runtime::Builder::new_current_thread().enable_all().build().expect("the system gives a runtime");
     // With a handler, a file size limit fails the write as a full disk does, and does not kill the process.
     let result = runtime.block_on(async {
-        let _file_too_large = signal(SignalKind::from_raw(SIGXFSZ));
+        let _file_too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));
         work.await
     });
     // A search that was interrupted may still be stuck on a slow disk.
     runtime.shutdown_background();
     result
 }
-
-const SIGXFSZ: i32 = 25;
 
 /// The signals that ask a process to end.
 pub struct StopSignals([Signal; 3]);

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ports::{
-    AssistantMessage, Attachment, Dropped, Effort, Entry, FileView, Message, ModelId, Note, Outcome, Part, Setup,
+    AssistantMessage, Attachment, Dropped, Effort, Entry, FileView, Message, Mode, ModelId, Note, Outcome, Part, Setup,
     ShellRun, ToolCall, ToolResult, Usage, UserContent, UserMessage,
 };
 
+use crate::permissions::mode_text;
 use crate::prompt::guide_text;
 use crate::tools::describe_exit;
 
@@ -35,6 +36,7 @@ pub struct Context {
 #[derive(Clone, Default)]
 pub struct Known {
     pub folder: PathBuf,
+    pub mode: Mode,
     /// By canonical path.
     pub guides: HashSet<PathBuf>,
     pub files: HashMap<PathBuf, FileView>,
@@ -151,6 +153,10 @@ impl Context {
             Note::Folder { path } => {
                 self.known.folder.clone_from(path);
                 format!("The working folder is now {}.", path.display())
+            }
+            Note::Mode { mode } => {
+                self.known.mode = *mode;
+                mode_text(*mode).to_owned()
             }
         };
         self.held_back.push(said(format!("<note>{text}</note>")));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use ports::{
-    Effort, EngineError, Entry, Launch, ModelId, Note, SessionChoice, SessionHeader, Setup, Status, StoreError,
+    Effort, EngineError, Entry, Launch, Mode, ModelId, Note, SessionChoice, SessionHeader, Setup, Status, StoreError,
 };
 use serde_json::json;
 
@@ -13,6 +13,7 @@ use super::inbox::Inbox;
 use crate::history::{self, Journal, Replayed};
 use crate::hub::Hub;
 use crate::outside::lock;
+use crate::permissions::Permissions;
 use crate::project::Project;
 use crate::skills::{self, Skills};
 use crate::text::one_line;
@@ -28,6 +29,7 @@ pub struct Session {
     pub journal: Journal,
     pub inbox: Inbox,
     pub skills: Skills,
+    pub permissions: Permissions,
     config: Mutex<Arc<Config>>,
     /// What a conversation that has not begun will be told.
     setup: Mutex<Option<Setup>>,
@@ -92,6 +94,7 @@ impl Session {
             launch.flags.model.clone().filter(|_| previous.is_none()).map(|model| (model, config.settings.effort));
         let stored = journal.context(|context| context.chosen.clone());
         let usable = stored.filter(|(model, _)| config.models.directory.get(&model.provider).is_ok());
+        let mode = previous.as_ref().map_or(config.settings.permissions.mode, |previous| previous.permissions.mode());
         let choice = flagged.or(usable).map(explicit).or_else(|| lock(&previous?.choice).clone());
         hub.update(|status| {
             *status = Status {
@@ -100,13 +103,26 @@ impl Session {
                 root: project.root.clone(),
                 folder: project.folder.clone(),
                 branch: project.branch(files),
-                mode: config.settings.permissions.mode,
+                mode,
+                sandbox: status.sandbox,
                 ..Status::default()
             };
         });
         let (config, setup, choice, inbox) =
             (Mutex::new(Arc::new(config)), Mutex::new(setup), Mutex::new(choice), Inbox::new(hub.clone()));
-        let session = Self { outside, launch, hub, project, journal, inbox, skills, config, setup, choice };
+        let session = Self {
+            outside,
+            launch,
+            hub,
+            project,
+            journal,
+            inbox,
+            skills,
+            permissions: Permissions::new(mode),
+            config,
+            setup,
+            choice,
+        };
         session.report_usage();
         Ok(Arc::new(session))
     }
@@ -115,9 +131,24 @@ impl Session {
         lock(&self.config).clone()
     }
 
-    pub(super) fn reconfigure(&self, config: Config) {
-        *lock(&self.config) = Arc::new(config);
+    pub(super) fn reconfigure(&self, config: Config) -> Result<(), StoreError> {
+        let mode = config.settings.permissions.mode;
+        let old = std::mem::replace(&mut *lock(&self.config), Arc::new(config));
         lock(&self.choice).take_if(|choice| !choice.is_explicit);
+        if mode == old.settings.permissions.mode { Ok(()) } else { self.set_mode(mode) }
+    }
+
+    pub(super) fn set_mode(&self, mode: Mode) -> Result<(), StoreError> {
+        self.permissions.set_mode(mode);
+        self.hub.update(|status| status.mode = mode);
+        // At rest the model hears of it with the next prompt, so stepping through the modes leaves no trail.
+        if self.inbox.is_busy() && self.journal.is_stored() { self.tell_mode() } else { Ok(()) }
+    }
+
+    fn tell_mode(&self) -> Result<(), StoreError> {
+        let mode = self.permissions.mode();
+        let is_known = self.journal.context(|context| context.known.mode == mode);
+        if is_known { Ok(()) } else { self.journal.record(Entry::Note(Note::Mode { mode })) }
     }
 
     /// The model for the next turn: the session's own, else that of the settings, else one that is at hand.
@@ -174,6 +205,7 @@ impl Session {
         }
         *setup = None;
         journal.close_unfinished()?;
+        self.tell_mode()?;
         let (folder, recorded) = journal.context(|context| (context.known.folder.clone(), context.chosen.clone()));
         if folder != project.folder {
             journal.record(Entry::Note(Note::Folder { path: project.folder.clone() }))?;

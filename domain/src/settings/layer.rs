@@ -6,7 +6,14 @@ use super::from_value;
 use crate::text::nearest;
 
 /// Lists that a project adds to. It replaces any other.
-const ADDED_UP: &[&str] = &["skills.disabled"];
+const ADDED_UP: &[&str] = &[
+    "skills.disabled",
+    "permissions.allow",
+    "permissions.deny",
+    "permissions.writable",
+    "permissions.unmask",
+    "permissions.pass_env",
+];
 
 /// Mends the letter case of known keys, removes unknown ones, and gives a warning for each of those.
 pub fn check(layer: &mut Value) -> Result<Vec<String>, String> {

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use ports::{Api, Auth, Effort, Mode, ModelId, Quirk, Secret};
 use serde::{Deserialize, Serialize};
 
+use crate::permissions::Rule;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -72,6 +74,16 @@ pub struct SkillSettings {
 #[serde(default)]
 pub struct PermissionSettings {
     pub mode: Mode,
+    pub allow: Vec<Rule>,
+    pub deny: Vec<Rule>,
+    /// More folders that count as the project does.
+    pub writable: Vec<PathBuf>,
+    /// Every command has the network.
+    pub network: bool,
+    /// Credentials that commands may read after all.
+    pub unmask: Vec<PathBuf>,
+    /// Variables that commands get although they look like secrets.
+    pub pass_env: Vec<VariableName>,
 }
 
 /// Declares a wrapper that only valid values get into, so that the error carries the key's path.

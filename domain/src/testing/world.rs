@@ -49,6 +49,9 @@ pub struct Record {
     /// The log takes no more entries than this.
     pub capacity: Option<usize>,
     pub trusted: Option<String>,
+    pub allowed: Vec<String>,
+    /// The strongest, unless it is set.
+    pub level: Option<SandboxLevel>,
     pub credentials: BTreeMap<String, Credential>,
     /// The one model of each server that answers, by address.
     pub servers: BTreeMap<&'static str, &'static str>,
@@ -157,6 +160,12 @@ impl World {
     /// Each command prints itself. `hang` never ends, `false` fails, and `flood` prints 17 MiB.
     fn shell(&self) -> MockShell {
         let (mut shell, record) = (MockShell::new(), self.record.clone());
+        let level = self.record.clone();
+        shell.expect_sandbox().returning(move |_| Sandbox {
+            level: lock(&level).level.unwrap_or(SandboxLevel::Namespaces),
+            obstacle: "no".into(),
+        });
+        shell.expect_temp_folder().returning(|| Ok("/tmp/private".into()));
         shell.expect_start().returning(move |command| {
             let script = command.script.lines().last().unwrap_or_default().to_owned();
             lock(&record).commands.push(command);
@@ -178,7 +187,12 @@ impl World {
     }
 
     fn profile(&self) -> MockProfile {
-        let (mut profile, [a, b, c]) = (MockProfile::new(), std::array::from_fn(|_| self.record.clone()));
+        let (mut profile, [a, b, c, d, e]) = (MockProfile::new(), std::array::from_fn(|_| self.record.clone()));
+        profile.expect_allowed().returning(move |_| Ok(lock(&d).allowed.clone()));
+        profile.expect_allow().returning(move |_, rules| {
+            lock(&e).allowed.extend_from_slice(rules);
+            Ok(())
+        });
         profile.expect_parse_settings().returning(|text| serde_json::from_str(text).map_err(|error| error.to_string()));
         profile.expect_credentials().returning(move || Ok(lock(&a).credentials.clone()));
         profile.expect_trusted_settings().returning(move |_| Ok(lock(&b).trusted.clone()));

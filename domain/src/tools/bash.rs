@@ -8,10 +8,12 @@ use std::time::Duration;
 
 use futures::future::{Fuse, FusedFuture};
 use futures::{FutureExt, StreamExt, select_biased};
-use ports::{Cancel, Detail, Environment, Event, Exit, ShellCommand, ShellEvent, ShellRun};
+use ports::{Cancel, Detail, Environment, Event, Exit, Level, ShellCommand, ShellEvent, ShellRun};
 use serde::Deserialize;
 
 use super::{Job, Output};
+use crate::permissions::{self, Reach, Watch, obstacle_in};
+use crate::secrets::MASK;
 use crate::service::Session;
 use capture::Capture;
 
@@ -43,6 +45,8 @@ pub struct Arguments {
     command: String,
     timeout: Option<f64>,
     background: Option<bool>,
+    access: Option<Reach>,
+    reason: Option<String>,
 }
 
 pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> {
@@ -50,8 +54,18 @@ pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> 
         return Err("Leave `background` out. To keep a command running, end it with `> FILE 2>&1 &`.".to_owned());
     }
     let seconds = arguments.timeout.filter(|seconds| *seconds > 0.0).unwrap_or(DEFAULT_TIMEOUT).min(MAX_TIMEOUT);
-    let command = command(job.session, arguments.command, job.session.config().command_environment.clone())?;
-    let (mut content, exit) = execute(job.session, command, Some(job.call_id), seconds, job.cancel).await?;
+    let session = job.session;
+    if arguments.command.contains(MASK) {
+        return Err(format!("`{MASK}` stands for a secret, and is not its value. The command did not run."));
+    }
+    let mut command = command(session, arguments.command, session.config().command_environment.clone())?;
+    command.confinement =
+        permissions::clear_command(job, &command.script, arguments.access.unwrap_or_default(), arguments.reason)
+            .await?;
+    let (mut content, exit) = match command.confinement.is_some() {
+        true => execute_confined(job, command, seconds).await?,
+        false => execute(session, command, Some(job.call_id), seconds, job.cancel).await?,
+    };
     let ending = match exit {
         Exit::Code(0) if content.is_empty() => "[No output]".to_owned(),
         Exit::Code(0) => String::new(),
@@ -62,6 +76,25 @@ pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> 
     };
     content.extend([if content.is_empty() || ending.is_empty() { "" } else { "\n" }, &ending]);
     Ok(Output { is_failure: exit != Exit::Code(0), detail: Some(Detail::Command { exit }), ..Output::text(content) })
+}
+
+async fn execute_confined(job: &Job<'_>, mut command: ShellCommand, seconds: f64) -> Result<(String, Exit), String> {
+    let Session { outside, project, hub, .. } = &**job.session;
+    let temp = outside.shell.temp_folder().map_err(|error| format!("The temp folder could not be made: {error}"))?;
+    // Go refuses to work without a cache that it can write.
+    command.environment.set("GOCACHE", temp.join("go-build"));
+    command.environment.set("TMPDIR", temp);
+    let has_network = command.confinement.as_ref().is_some_and(|confinement| confinement.has_network);
+
+    let level = permissions::sandbox_level(job.session).await;
+    let before = Watch::take(&*outside.files, project, level);
+    let (output, exit) = execute(job.session, command, Some(job.call_id), seconds, job.cancel).await?;
+    if let Some(text) = before.compare(&Watch::take(&*outside.files, project, level), project) {
+        hub.publish(Event::Notice { level: Level::Warning, text });
+    }
+    let hint =
+        (exit != Exit::Code(0)).then(|| obstacle_in(&output, job.session.permissions.mode(), has_network)).flatten();
+    Ok((hint.map_or(output.clone(), |hint| format!("{output}\n{hint}")), exit))
 }
 
 /// Runs what the user typed after `!`, with all of the user's environment.
@@ -93,7 +126,7 @@ fn command(session: &Session, script: String, mut environment: Environment) -> R
     }
     UNATTENDED.iter().for_each(|(name, value)| environment.set(name, value));
     environment.set("PWD", &session.project.folder);
-    Ok(ShellCommand { script, folder: session.project.folder.clone(), environment })
+    Ok(ShellCommand { script, folder: session.project.folder.clone(), environment, confinement: None })
 }
 
 async fn execute(

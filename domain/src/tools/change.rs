@@ -9,8 +9,9 @@ use ports::{Detail, FileError, FileView};
 use serde::Deserialize;
 
 use super::read::{explain, fingerprint};
-use super::{Job, Output};
+use super::{Intent, Job, Output};
 use crate::diff::{self, Diff};
+use crate::permissions;
 use crate::secrets::MASK;
 use crate::service::Session;
 use crate::text::{count, head};
@@ -48,13 +49,13 @@ struct Plan {
 }
 
 pub async fn write(job: &Job<'_>, arguments: Write) -> Result<Output, String> {
-    let path = job.resolve(&arguments.path).await?;
+    let path = job.resolve(&arguments.path, Intent::Change).await?;
     let plan = job.look(move |session, _| plan_write(session, path, &arguments.content)).await?;
     carry_out(job, plan).await
 }
 
 pub async fn edit(job: &Job<'_>, arguments: Edit) -> Result<Output, String> {
-    let path = job.resolve(&arguments.path).await?;
+    let path = job.resolve(&arguments.path, Intent::Change).await?;
     let plan = job.look(move |session, _| plan_edit(session, path, &arguments)).await?;
     carry_out(job, plan).await
 }
@@ -80,7 +81,7 @@ fn plan_write(session: &Session, path: PathBuf, content: &str) -> Result<Plan, S
         if before.is_some() { "Wrote" } else { "Created" },
         count(content.lines().count(), "line")
     );
-    Plan::new(path, before, &old, new, true, report)
+    Plan::new(session, path, before, &old, new, true, report)
 }
 
 fn plan_edit(session: &Session, path: PathBuf, edit: &Edit) -> Result<Plan, String> {
@@ -96,11 +97,12 @@ fn plan_edit(session: &Session, path: PathBuf, edit: &Edit) -> Result<Plan, Stri
         _ => format!("Edited {name} in {} places.", lines.len()),
     };
     let is_known = seen(session, &path).is_some_and(|view| view.whole && view.fingerprint == before);
-    Plan::new(path, Some(before), &old, new, is_known, report)
+    Plan::new(session, path, Some(before), &old, new, is_known, report)
 }
 
 impl Plan {
     fn new(
+        session: &Session,
         path: PathBuf,
         before: Option<u64>,
         old: &Document,
@@ -109,7 +111,9 @@ impl Plan {
         report: String,
     ) -> Result<Self, String> {
         let (old_text, new_text) = (old.text(), new.text());
-        if new_text.contains(MASK) && !old_text.contains(MASK) {
+        if new_text.contains(MASK)
+            && (!old_text.contains(MASK) || session.config().secrets.mask(&*old_text) != *old_text)
+        {
             return Err(format!(
                 "Nothing was changed: `{MASK}` stands for a secret, and would replace it. Edit around it."
             ));
@@ -121,6 +125,7 @@ impl Plan {
 
 async fn carry_out(job: &Job<'_>, plan: Plan) -> Result<Output, String> {
     let Plan { path, before, bytes, diff, is_known, report } = plan;
+    permissions::clear_change(job, &path, &diff.hunks).await?;
     let (session, name, after) = (job.session.clone(), job.session.project.show(&path), fingerprint(&bytes));
     let detail =
         Detail::Change { path: name.clone(), added: diff.added, removed: diff.removed, diff: bounded(&diff.hunks) };

@@ -9,7 +9,7 @@ use std::path::Path;
 use ports::{Attachment, Cancel, FileError, FileKind};
 use serde::Deserialize;
 
-use super::{Job, Output};
+use super::{Intent, Job, Output};
 use crate::service::Session;
 use crate::text::nearest;
 pub use lines::fingerprint;
@@ -26,7 +26,7 @@ pub struct Arguments {
 }
 
 pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> {
-    let path = job.resolve(&arguments.path).await?;
+    let path = job.resolve(&arguments.path, Intent::Read).await?;
     let window = lines::Window::new(arguments.offset, arguments.limit);
     job.look(move |session, cancel| read(session, &path, window, cancel)).await
 }

@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use ports::{Cancel, FindQuery, Found, GrepLine, GrepQuery, Scope, SearchError};
+use ports::{Cancel, FindQuery, Found, GrepLine, GrepQuery, Mode, Scope, SearchError};
 use serde::Deserialize;
 
 use super::read::explain;
-use super::{Job, MAX_RESULT_BYTES, Output};
+use super::{Intent, Job, MAX_RESULT_BYTES, Output};
+use crate::permissions::is_dotenv;
 use crate::service::Session;
 
 const MAX_LINES: usize = 300;
@@ -33,10 +34,11 @@ pub struct Find {
 }
 
 pub async fn grep(job: &Job<'_>, arguments: Grep) -> Result<Output, String> {
-    let path = job.resolve(or_here(arguments.path.as_deref())).await?;
-    let scope = Scope { path, glob: arguments.glob.filter(|glob| !glob.is_empty()), ..Scope::default() };
+    let path = job.resolve(or_here(arguments.path.as_deref()), Intent::Read).await?;
+    let scope = scope(job, path, arguments.glob.filter(|glob| !glob.is_empty()));
     let query = GrepQuery {
         scope: Scope::default(),
+        skips: (job.session.permissions.mode() != Mode::Full).then_some(is_dotenv),
         pattern: arguments.pattern,
         ignore_case: arguments.ignore_case.unwrap_or(false),
         context: arguments.context.unwrap_or(0).min(MAX_CONTEXT),
@@ -60,13 +62,19 @@ pub async fn grep(job: &Job<'_>, arguments: Grep) -> Result<Output, String> {
 pub async fn find(job: &Job<'_>, arguments: Find) -> Result<Output, String> {
     // The plain folders that a pattern starts with are named as much as `path` is.
     let (folders, glob) = split_glob(&arguments.pattern);
-    let path = job.resolve(&Path::new(or_here(arguments.path.as_deref())).join(folders).to_string_lossy()).await?;
-    let scope = Scope { path, glob: Some(glob), ..Scope::default() };
+    let path = job
+        .resolve(&Path::new(or_here(arguments.path.as_deref())).join(folders).to_string_lossy(), Intent::Read)
+        .await?;
+    let scope = scope(job, path, Some(glob));
     job.look(move |session, cancel| {
         let search = |scope| session.outside.search.find(&FindQuery { scope, max_paths: MAX_PATHS }, cancel);
         report(session, scope, cancel, search, |path: &PathBuf| (session.project.show(path), true))
     })
     .await
+}
+
+fn scope(job: &Job<'_>, path: PathBuf, glob: Option<String>) -> Scope {
+    Scope { path, glob, excluded: job.session.config().places(job.session).secrets(), include_ignored: false }
 }
 
 fn or_here(path: Option<&str>) -> &str {

@@ -31,8 +31,18 @@ const TOOLS: &[(&str, &str, &[Parameter])] = &[
     (
         "bash",
         "Run a command in a fresh shell in the working folder, with no terminal or input. Long output is cut in the \
-         middle and saved to a file.",
-        &[("command", "string", ""), ("timeout?", "number", "Seconds, default 120")],
+         middle and saved to a file. By default a sandbox allows writes only in the project (not .git) and $TMPDIR, and no \
+         outside network.",
+        &[
+            ("command", "string", ""),
+            ("timeout?", "number", "Seconds, default 120"),
+            (
+                "access?",
+                "string",
+                "\"network\" for downloads, or \"outside\" the sandbox, as git commit needs. The user is asked",
+            ),
+            ("reason?", "string", "Why it needs that access"),
+        ],
     ),
     (
         "grep",

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Credential, Effort, ModelId};
+use crate::{Answer, Credential, Effort, Mode, ModelId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -17,6 +17,12 @@ pub enum Command {
     Interrupt,
     /// Returns the input that waits, and stops nothing.
     Withdraw,
+    /// Settles an approval. The first answer wins.
+    Answer { call_id: String, answer: Answer },
+    /// Applies from the next call on.
+    SetMode { mode: Mode },
+    /// Finds out now which sandbox there is, and not at the first command. The status then tells.
+    CheckSandbox,
     /// Uses this model from the next turn on. With `save`, new sessions use it too.
     SetModel { model: ModelId, effort: Option<Effort>, save: bool },
     /// Stores a provider's key, its address, or both.

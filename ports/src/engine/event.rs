@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Delivery, Effort, EngineError, Entry, Mode, ModelId, SessionId, Timestamp, Usage};
+use crate::{
+    Answer, Approval, Delivery, Effort, EngineError, Entry, Mode, ModelId, SandboxLevel, SessionId, Timestamp, Usage,
+};
 
 /// Something that happened. Only an [`Entry`] is durable; the rest tell of work under way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +41,12 @@ pub enum Event {
     ToolStarted {
         call_id: String,
         at: Timestamp,
+    },
+    Approval(Approval),
+    /// The question is settled. It has no answer if the turn was interrupted.
+    Answered {
+        call_id: String,
+        answer: Option<Answer>,
     },
     /// The user's own command started.
     ShellStarted {
@@ -100,6 +108,8 @@ pub struct Status {
     pub model: Option<ModelId>,
     pub effort: Option<Effort>,
     pub mode: Mode,
+    /// Absent until it is known.
+    pub sandbox: Option<SandboxLevel>,
     /// The size of the last request and its reply.
     pub context_tokens: u64,
     pub context_window: Option<u64>,

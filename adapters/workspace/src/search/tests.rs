@@ -54,7 +54,8 @@ fn ignore_rules_hold_without_git_and_what_they_hide_can_be_counted() {
 fn a_glob_with_a_slash_is_anchored_and_one_without_is_not() {
     let root = tree(&[(".github/workflows/ci.yml", ""), ("a/.github/workflows/b.yml", ""), ("top.yml", "")]);
     let count = |glob: &str| {
-        let scope = Scope { path: root.path().into(), glob: Some(glob.into()), include_ignored: false };
+        let scope =
+            Scope { path: root.path().into(), glob: Some(glob.into()), include_ignored: false, ..Scope::default() };
         TreeSearch.find(&FindQuery { scope, max_paths: 9 }, &Cancel::default()).map(|found| found.items.len())
     };
     assert_eq!([".github/workflows/*.yml", "*.yml", "./*.yml", "**/workflows/*"].map(count), [1, 3, 1, 2].map(Ok));

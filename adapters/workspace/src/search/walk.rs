@@ -32,7 +32,8 @@ pub fn builder(scope: &Scope) -> WalkBuilder {
     builder.standard_filters(!scope.include_ignored).hidden(false).current_dir(&scope.path);
     // Outside a repository `.gitignore` should still count. Inside one, those above its top should not.
     builder.require_git(scope.path.ancestors().any(|folder| folder.join(".git").exists()));
-    builder.filter_entry(|entry| entry.file_name() != ".git");
+    let excluded: Vec<_> = scope.excluded.iter().filter(|path| path.starts_with(&scope.path)).cloned().collect();
+    builder.filter_entry(move |entry| entry.file_name() != ".git" && !excluded.iter().any(|path| path == entry.path()));
     builder
 }
 

@@ -17,7 +17,8 @@ impl Fixture {
 
     async fn start(&self, script: &str) -> ShellStream {
         let environment = [("PATH", std::env::var("PATH").unwrap())].into_iter().collect();
-        let command = ShellCommand { script: script.into(), folder: self.folder.path().into(), environment };
+        let command =
+            ShellCommand { script: script.into(), folder: self.folder.path().into(), environment, confinement: None };
         self.shell.start(command).await.unwrap()
     }
 

@@ -3,7 +3,7 @@
 use ports::{Command, Delivery, Effort, ModelId, SessionChoice};
 use present::age;
 
-use super::{App, reports, setup};
+use super::{App, consent, reports, setup};
 use crate::dialog::Picker;
 use crate::menu::Item;
 use crate::outbox::{Effect, ask};
@@ -20,6 +20,7 @@ pub const COMMANDS: &[Slash] = &[
     Slash { name: "/help", help: "Keys and commands", run: |app, _| reports::help(app) },
     Slash { name: "/model", help: "Choose the model; or /model provider/name", run: model },
     Slash { name: "/effort", help: "Choose how hard the model thinks", run: effort },
+    Slash { name: "/permissions", help: "Choose what it may do unasked", run: consent::choose_mode },
     Slash { name: "/new", help: "Start a new session", run: |app, _| switch(app, SessionChoice::New) },
     Slash { name: "/resume", help: "Go back to an earlier session", run: resume },
     Slash {
@@ -31,6 +32,7 @@ pub const COMMANDS: &[Slash] = &[
     Slash { name: "/copy", help: "Copy the last answer, or a code block in it", run: |app, _| copy(app) },
     Slash { name: "/init", help: "Have the model draft an AGENTS.md", run: init },
     Slash { name: "/login", help: "Set up a provider", run: |app, _| setup::begin(app) },
+    Slash { name: "/trust", help: "Review the project's own settings", run: |app, _| consent::review_trust(app, true) },
     Slash { name: "/quit", help: "Leave", run: |app, _| app.outbox.push(Effect::Quit(Ok(()))) },
 ];
 

@@ -24,7 +24,8 @@ impl App {
     pub fn draw(&mut self, buffer: &mut Buffer, now: Timestamp) -> Option<Position> {
         let mut area = buffer.area;
         self.view.layouts.prepare(area.width.into(), now, self.keymap.key(Action::OpenOutput));
-        let cursor = match self.dialogs.last_mut() {
+        self.questions.show_if_due(now);
+        let cursor = match self.questions.shown().or(self.dialogs.last_mut()) {
             Some(dialog) => {
                 let height = dialog.height(area);
                 let cursor = dialog.draw(take_bottom(&mut area, height.into()), buffer);
@@ -52,7 +53,9 @@ impl App {
             menu.draw(take_bottom(&mut area, menu.items.len().min(MENU_ROWS)), buffer);
         }
 
-        let left = self.hint.as_deref().map(Span::raw).or(self.activity.label(now));
+        let question = (!self.questions.is_empty())
+            .then(|| Span::styled("a question waits for a pause in your typing", theme::WARNING));
+        let left = question.or(self.hint.as_deref().map(Span::raw)).or(self.activity.label(now));
         let right = match (self.view.is_following(), self.activity.is_busy()) {
             (false, _) => format!("more below: {}", self.keymap.key(Action::Latest)),
             (true, true) => format!("{} stops", self.keymap.key(Action::Interrupt)),

@@ -1,8 +1,8 @@
 //! What each key does on the main screen.
 
-use ports::{Command, Delivery};
+use ports::{Command, Delivery, Timestamp};
 
-use super::{App, commands, reports};
+use super::{App, commands, consent, reports};
 use crate::composer::Kind;
 use crate::dialog::{Find, Flow, Picker, Stroke};
 use crate::keys::Action;
@@ -11,7 +11,7 @@ use crate::outbox::{Desktop, Effect, ask};
 use crate::terminal::Input;
 
 impl App {
-    pub fn handle(&mut self, input: Input) {
+    pub fn handle(&mut self, input: Input, now: Timestamp) {
         let stroke = match input {
             Input::Focus(is_focused) => return self.is_unfocused = !is_focused,
             Input::Point(gesture, column, row) => {
@@ -31,6 +31,15 @@ impl App {
             Input::Paste(text) => Stroke::Paste(text),
             Input::Scroll(rows) => Stroke::Scroll(rows),
         };
+        if let Some(question) = self.questions.shown() {
+            if question.handle(stroke, &mut self.outbox) == Flow::Close {
+                self.questions.close_shown();
+            }
+            return;
+        }
+        if matches!(stroke, Stroke::Char(_) | Stroke::Action(Action::Backspace)) {
+            self.questions.note_typing(now);
+        }
         if let Some(dialog) = self.dialogs.last_mut() {
             if dialog.handle(stroke, &mut self.outbox) == Flow::Close {
                 self.dialogs.pop();
@@ -66,6 +75,7 @@ impl App {
             }
             Action::Clear if self.activity.is_busy() => self.outbox.send(Command::Interrupt),
             Action::Clear | Action::Leave if is_empty => self.outbox.push(Effect::Quit(Ok(()))),
+            Action::NextMode => consent::next_mode(self),
             Action::History => self.search_prompts(),
             Action::Editor => self.edit_draft(),
             Action::PasteImage => self.paste_image(),

@@ -181,6 +181,25 @@ fn files_complete_after_any_text_and_are_attached() {
 }
 
 #[test]
+fn a_question_waits_for_a_pause_and_takes_no_stray_key() {
+    let subject = Subject::Command { script: "git commit -m 'Fix\nit'".into() };
+    let (cause, rules) = ("it would run outside the sandbox".into(), vec!["outside:git commit".into()]);
+    let approval = Approval { call_id: "c".into(), subject, cause, reason: Some("To save the work".into()), rules };
+    let mut driver = Driver::new();
+    driver.size = (80, 12);
+    driver.write("s").events([STARTED, Event::Approval(approval)]).write("ay");
+    driver.now = Timestamp(15_000);
+    assert_snapshot!(driver.screen());
+    assert_eq!(driver.app.next_tick(driver.now), None);
+    driver.press("enter").write("c").press("esc").write("cnot yet").press("enter");
+    assert_eq!(
+        driver.sent,
+        [Command::Answer { call_id: "c".into(), answer: Answer::No { comment: "not yet".into() } }]
+    );
+    assert_eq!(driver.draft(), "say");
+}
+
+#[test]
 fn commands_complete() {
     assert_snapshot!(Driver::new().write("/co").screen());
 }

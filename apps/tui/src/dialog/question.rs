@@ -17,6 +17,7 @@ pub struct Question {
     answer: Editor,
     is_secret: bool,
     then: Option<Then<String>>,
+    on_escape: Option<Then<()>>,
 }
 
 impl Question {
@@ -31,7 +32,12 @@ impl Question {
             answer: Editor::default(),
             is_secret: false,
             then: Some(Box::new(then)),
+            on_escape: None,
         }
+    }
+
+    pub fn on_escape(self, then: impl FnOnce(&mut App) + 'static) -> Self {
+        Self { on_escape: Some(Box::new(|app, ()| then(app))), ..self }
     }
 
     pub fn secret(self) -> Self {
@@ -62,6 +68,7 @@ impl Dialog for Question {
 
     fn handle(&mut self, stroke: Stroke, outbox: &mut Outbox) -> Flow {
         if stroke.closes() {
+            self.on_escape.take().into_iter().for_each(|then| outbox.act(|app| then(app, ())));
             return Flow::Close;
         }
         if let Some(then) = self.then.take_if(|_| stroke == Stroke::Action(Action::Send)) {

@@ -24,6 +24,7 @@ actions! {
         FollowUp "follow_up" "tab" "Complete, or queue for after the turn",
         Withdraw "withdraw" "alt-up" "Take queued text back",
         Interrupt "interrupt" "esc" "Interrupt, or close",
+        NextMode "next_mode" "shift-tab" "Workspace, read-only or ask",
         Clear "clear" "ctrl-c" "Clear the draft; else stop; else leave",
         Leave "leave" "ctrl-d" "Leave, when the draft is empty",
         History "history" "ctrl-r" "Search earlier prompts",

@@ -48,6 +48,7 @@ pub enum GuideKind {
 #[serde(remote = "model::Note", tag = "kind", rename_all = "snake_case")]
 pub enum Note {
     Folder { path: PathBuf },
+    Mode { mode: model::Mode },
 }
 
 #[derive(Serialize, Deserialize)]

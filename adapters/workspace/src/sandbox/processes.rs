@@ -1,0 +1,96 @@
+//! The holder's children: it starts them, reports their ends, and reaps the orphans that fall to it.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
+use std::thread;
+
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, wait};
+use support::GRACE;
+
+use super::request::Request;
+
+/// The wait status of a shell that could not run its command.
+const CANNOT_RUN: i32 = 126 << 8;
+
+type Running = HashMap<Pid, Arc<UnixStream>>;
+
+#[derive(Clone)]
+pub struct Processes {
+    running: Arc<Mutex<Running>>,
+    /// Wakes the reaper, which has nothing to wait for while there are no children.
+    births: mpsc::Sender<(Pid, Arc<UnixStream>)>,
+}
+
+impl Processes {
+    pub fn start() -> Self {
+        let (births, born) = mpsc::channel::<(Pid, Arc<UnixStream>)>();
+        let processes = Self { running: Arc::default(), births };
+        let (wake, woken) = mpsc::channel();
+        let (reaper, watcher) = (processes.clone(), processes.clone());
+        thread::spawn(move || woken.into_iter().for_each(|()| reaper.reap()));
+        // Watchers start from here: one from a confined thread would be confined too.
+        thread::spawn(move || {
+            for (pid, control) in born {
+                let (_, watcher) = (wake.send(()), watcher.clone());
+                thread::spawn(move || watcher.watch(pid, &control));
+            }
+        });
+        processes
+    }
+
+    /// The command inherits the calling thread's limits. If setting them failed, it does not start.
+    pub fn spawn(&self, request: Request, confined: io::Result<()>) {
+        // Held across the start, so that the reaper cannot meet a child that is not listed yet.
+        let mut running = self.running();
+        match confined.and_then(|()| request.command()?.spawn()) {
+            Ok(child) => {
+                let (pid, control) = (Pid::from_child(&child), Arc::new(request.control));
+                running.insert(pid, control.clone());
+                let _ = self.births.send((pid, control));
+            }
+            Err(error) => {
+                let _ = writeln!(File::from(request.output), "The sandbox could not start the command: {error}");
+                let _ = (&request.control).write_all(&CANNOT_RUN.to_ne_bytes());
+            }
+        }
+    }
+
+    /// Killing a child hands us its children, until there are none.
+    pub fn end_all(&self) {
+        let (own, mut has_children) = (getpid().as_raw_nonzero().to_string(), true);
+        let child = |entry: std::fs::DirEntry| {
+            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+            let status = std::fs::read(entry.path().join("stat")).ok()?;
+            let parent = status.rsplit(|byte| *byte == b')').next()?.split(|byte| *byte == b' ').nth(2)?;
+            (parent == own.as_bytes()).then_some(pid)
+        };
+        while has_children {
+            let children = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child);
+            has_children = children.filter(|pid| kill_process(*pid, Signal::KILL).is_ok()).count() > 0;
+        }
+    }
+
+    fn reap(&self) {
+        while let Ok(Some((pid, status))) = rustix::io::retry_on_intr(|| wait(WaitOptions::empty())) {
+            if let Some(control) = self.running().remove(&pid) {
+                let _ = (&*control).write_all(&status.as_raw().to_ne_bytes());
+            }
+        }
+    }
+
+    fn watch(&self, pid: Pid, mut control: &UnixStream) {
+        let _closed = control.read_to_end(&mut Vec::new());
+        if self.running().remove(&pid).is_some() {
+            let _ = kill_process_group(pid, Signal::TERM);
+            thread::sleep(GRACE);
+            let _ = kill_process_group(pid, Signal::KILL);
+        }
+    }
+
+    fn running(&self) -> MutexGuard<'_, Running> {
+        self.running.lock().expect("no holder panics")
+    }
+}

@@ -1,0 +1,199 @@
+//! Allow and deny rules, matched on the parsed command.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Reach;
+use super::harmless::is_filter;
+use super::script::{Part, Script};
+
+/// Their second word says what they do.
+const WITH_SUBCOMMANDS: &str = "apt apt-get brew bun bundle cargo composer deno docker dotnet gem gh git go gradle kubectl \
+                                make mix mvn npm pip pip3 pnpm podman poetry rustup systemctl terraform uv yarn";
+/// They run what they are given, so a deny rule looks at every word after them.
+const RUNNERS: &str = ". bash builtin busybox command dash doas env eval exec find flock ionice ksh nice nohup parallel setsid \
+                       sh source ssh stdbuf su sudo time timeout trap watch xargs zsh";
+/// Too much can follow from them for "always" to cover any arguments.
+const POWERFUL: &str = "awk chmod chown curl dd mv node npx perl php python python3 rm ruby sed wget";
+const MAX_NESTING: usize = 4;
+
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Rule {
+    /// The first words of a command. Anything but plain words stands for exactly that script.
+    Run(Reach, String),
+    /// A file or a folder, from the project root.
+    Read(PathBuf),
+    Edit(PathBuf),
+}
+
+impl FromStr for Rule {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (kind, rest) =
+            text.split_once(':').map(|(kind, rest)| (kind.trim().to_lowercase(), rest.trim())).unwrap_or_default();
+        let rule = match kind.as_str() {
+            "read" => Self::Read(rest.into()),
+            "edit" => Self::Edit(rest.into()),
+            "run" => Self::Run(Reach::Sandbox, rest.to_owned()),
+            "network" => Self::Run(Reach::Network, rest.to_owned()),
+            "outside" => Self::Run(Reach::Outside, rest.to_owned()),
+            _ => Self::Run(Reach::Sandbox, text.trim().to_owned()),
+        };
+        match &rule {
+            Self::Run(_, script) if script.is_empty() => Err("a rule must name a command".to_owned()),
+            // A rule that silently matched nothing would deny nothing.
+            Self::Run(_, script) if script.starts_with("Bash(") => {
+                Err(format!("write the command alone, as in `git push`, not `{text}`"))
+            }
+            Self::Read(path) | Self::Edit(path) if rest.is_empty() || rest.contains('*') && !path.ends_with("**") => {
+                Err(format!("`{text}` must name one file or folder, with no wildcard"))
+            }
+            _ => Ok(rule),
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            // A command that starts like a rule must not be read back as that rule.
+            Self::Run(Reach::Sandbox, script) if script.parse().as_ref() != Ok(self) => write!(f, "run:{script}"),
+            Self::Run(Reach::Sandbox, script) => f.write_str(script),
+            Self::Run(Reach::Network, script) => write!(f, "network:{script}"),
+            Self::Run(Reach::Outside, script) => write!(f, "outside:{script}"),
+            Self::Read(path) => write!(f, "read:{}", path.display()),
+            Self::Edit(path) => write!(f, "edit:{}", path.display()),
+        }
+    }
+}
+
+impl TryFrom<String> for Rule {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Rule> for String {
+    fn from(rule: Rule) -> String {
+        rule.to_string()
+    }
+}
+
+#[derive(Default)]
+pub struct Rules {
+    pub allow: Vec<Rule>,
+    pub deny: Vec<Rule>,
+}
+
+impl Rules {
+    /// The widest reach at which every part of the script is allowed.
+    pub(super) fn reach_of(&self, script: &Script<'_>) -> Option<Reach> {
+        let exact = commands(&self.allow).filter(|(_, text)| *text == script.text.trim()).map(|(reach, _)| reach).max();
+        let by_parts =
+            script.parts.iter().filter(|part| !is_filter(part)).map(|part| self.reach_of_part(part)).min().flatten();
+        exact.max(by_parts.filter(|_| script.is_understood))
+    }
+
+    /// The rules that would allow the script at this reach.
+    pub(super) fn lacking(&self, script: &Script<'_>, reach: Reach) -> Vec<Rule> {
+        let uncovered = script.parts.iter().filter(|part| !is_filter(part) && self.reach_of_part(part) < Some(reach));
+        let prefixes: Option<Vec<_>> = uncovered.map(|part| prefix_for(part, reach)).collect();
+        let mut texts = prefixes
+            .filter(|texts| script.is_understood && !texts.is_empty())
+            .unwrap_or_else(|| vec![script.text.trim().to_owned()]);
+        texts.sort();
+        texts.dedup();
+        texts.into_iter().map(|text| Rule::Run(reach, text)).collect()
+    }
+
+    /// A deny rule errs the other way: its words may stand anywhere in a part, in their order.
+    pub(super) fn denies_command(&self, script: &Script<'_>, reach: Reach) -> Option<&Rule> {
+        self.deny.iter().find(|rule| match rule {
+            Rule::Run(from, text) if *from <= reach => {
+                text == script.text.trim() || prefix_of(text).is_some_and(|words| mentions(script, &words, 0))
+            }
+            _ => false,
+        })
+    }
+
+    fn reach_of_part(&self, part: &Part) -> Option<Reach> {
+        let starts_with = |prefix: Vec<String>| {
+            prefix.len() <= part.words.len()
+                && prefix.iter().zip(&part.words).all(|(wanted, word)| word.is_literal && word.text == *wanted)
+        };
+        let fitting =
+            commands(&self.allow).filter(|(_, text)| part.is_plain && prefix_of(text).is_some_and(starts_with));
+        fitting.map(|(reach, _)| reach).max()
+    }
+}
+
+fn commands(rules: &[Rule]) -> impl Iterator<Item = (Reach, &str)> {
+    rules.iter().filter_map(|rule| if let Rule::Run(reach, text) = rule { Some((*reach, &**text)) } else { None })
+}
+
+/// The words of a rule, if it is one plain command. People end rules with `*`, which is what a rule means anyway.
+fn prefix_of(rule: &str) -> Option<Vec<String>> {
+    let script = Script::parse(rule.strip_suffix(" *").or(rule.strip_suffix(":*")).unwrap_or(rule));
+    let [part] = &script.parts[..] else { return None };
+    let is_plain = script.is_understood
+        && part.is_plain
+        && !part.words.is_empty()
+        && part.words.iter().all(|word| word.is_literal);
+    is_plain.then(|| part.words.iter().map(|word| word.text.clone()).collect())
+}
+
+fn mentions(script: &Script<'_>, rule: &[String], depth: usize) -> bool {
+    let name = |word: &str| word.rsplit('/').next().unwrap_or_default().to_owned();
+    let starts_at = |words: &[&str]| {
+        let mut rest = words[1..].iter();
+        name(words[0]) == name(&rule[0]) && rule[1..].iter().all(|wanted| rest.any(|word| word == wanted))
+    };
+    let anywhere = |words: &[&str]| (0..words.len()).any(|at| starts_at(&words[at..]));
+    let in_part = |part: &Part| {
+        let words: Vec<_> = part.words.iter().map(|word| &*word.text).collect();
+        match words.first() {
+            Some(program) if is_listed(RUNNERS, &name(program)) => {
+                let nested = |word: &&str| depth == MAX_NESTING || mentions(&Script::parse(word), rule, depth + 1);
+                anywhere(&words) || words[1..].iter().filter(|word| word.contains([' ', '\n', ';'])).any(nested)
+            }
+            Some(_) => starts_at(&words),
+            None => false,
+        }
+    };
+    let loose_words =
+        || script.text.split(|c: char| c.is_whitespace() || "\"'`;&|(){}<>$".contains(c)).collect::<Vec<_>>();
+    let feeds_a_runner =
+        || script.parts.iter().any(|part| part.words.len() == 1 && is_listed(RUNNERS, &name(&part.words[0].text)));
+    script.parts.iter().any(in_part) || ((!script.is_understood || feeds_a_runner()) && anywhere(&loose_words()))
+}
+
+/// The rule to offer for one part: as wide as is useful, and no wider than is safe.
+fn prefix_for(part: &Part, reach: Reach) -> Option<String> {
+    let words: Vec<_> = part.words.iter().map(|word| &*word.text).collect();
+    let program = words.first()?.rsplit('/').next()?;
+    let is_name = |at: usize| words.get(at).is_some_and(|word| word.starts_with(char::is_alphabetic));
+    let length = if !is_listed(WITH_SUBCOMMANDS, program) {
+        let is_tame = reach == Reach::Sandbox && !is_listed(RUNNERS, program) && !is_listed(POWERFUL, program);
+        if is_tame { 1 } else { words.len() }
+    } else if !is_name(1) {
+        words.len()
+    } else if program == "gh" || is_listed("run exec x dlx compose", words[1]) {
+        if is_name(2) { 3 } else { words.len() }
+    } else {
+        2
+    };
+    let kept = &part.words[..length];
+    (part.is_plain && kept.iter().all(|word| word.is_literal))
+        .then(|| shlex::try_join(words[..length].iter().copied()).ok())?
+}
