@@ -3,12 +3,13 @@
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/harness/mod.rs"]
 mod harness;
+mod sandbox;
 mod screen;
 mod start;
 
 use std::time::Instant;
 
-const GROUPS: &[(&str, fn())] = &[("start", start::run), ("screen", screen::run)];
+const GROUPS: &[(&str, fn())] = &[("start", start::run), ("screen", screen::run), ("sandbox", sandbox::run)];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -28,5 +29,5 @@ fn time(case: &str, rounds: usize, mut work: impl FnMut(usize)) {
     };
     let mut times: Vec<_> = (0..rounds).map(timed).collect();
     times.sort_by(f64::total_cmp);
-    println!("| {case} | {:.1} | {:.1} |", times[rounds / 2], times[rounds - 1]);
+    println!("| {case} | {:.2} | {:.2} |", times[rounds / 2], times[rounds - 1]);
 }

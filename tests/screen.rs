@@ -102,7 +102,7 @@ fn a_server_is_set_up_in_a_few_steps_and_the_settings_stay_a_link() {
     tty.shows("Where does your model run?")
         .send("another\r")
         .shows("address")
-        .send("nonsense\r")
+        .send("ftp://a\r")
         .shows("must start with http");
     tty.send(&bench.server.url())
         .send("\r")

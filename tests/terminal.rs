@@ -12,7 +12,7 @@ fn every_way_out_restores_the_terminal() {
         |tty| _ = tty.send("/quit\r"),
         |tty| _ = tty.send("\x03"),
         |tty| _ = tty.send("\x04"),
-        |tty| signal(&tty.send("a draft").shows("a draft").child, Signal::TERM),
+        |tty| signal(&tty.send("old\x03a draft\x1b[A").shows("> old").child, Signal::TERM),
     ];
     for leave in ways {
         let mut tty = bench.screen(&[]);

@@ -58,7 +58,13 @@ impl Turn {
             if reply.calls().next().is_some() {
                 self.run_calls(&reply).await?;
             } else if !self.session.inbox.has_steering() {
-                return Ok(());
+                // After work, a model may have nothing to add. In place of any work, silence is a failure.
+                let is_silent = steps == 0 && reply.text().trim().is_empty();
+                return if is_silent {
+                    Err(Halt::Failed("the model sent an empty reply; ask again".to_owned()))
+                } else {
+                    Ok(())
+                };
             }
             steps += 1;
             if self.session.launch.flags.max_steps.is_some_and(|limit| steps >= limit.get()) {

@@ -11,11 +11,11 @@ mod submit;
 
 use std::time::Duration;
 
-use ports::{Command, Entry, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status, Timestamp};
+use ports::{Command, Delivery, Entry, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status, Timestamp};
 use present::{Content, Transcript};
 
 use crate::activity::Activity;
-use crate::composer::Composer;
+use crate::composer::{Composer, mentions};
 use crate::dialog::Dialog;
 use crate::keys::Keymap;
 use crate::menu::Item;
@@ -42,6 +42,8 @@ pub struct App {
     skills: Vec<Item>,
     /// A word on the last action, which stays until the next.
     hint: Option<String>,
+    /// A draft that looked like a mistyped command. Sending it again means that it is not.
+    doubted: Option<String>,
     is_unfocused: bool,
 }
 
@@ -60,7 +62,9 @@ impl App {
                 return app.outbox.push(Effect::Quit(opened));
             }
             match prompt {
-                Some(prompt) if app.status.model.is_some() => app.dispatch(prompt, ports::Delivery::Steer),
+                Some(prompt) if app.status.model.is_some() => {
+                    app.dispatch(prompt.clone(), mentions(&prompt), Delivery::Steer)
+                }
                 Some(prompt) => app.composer.give_back(&prompt),
                 None => {}
             }

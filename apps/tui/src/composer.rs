@@ -27,14 +27,6 @@ pub struct Composer {
 }
 
 impl Composer {
-    /// Takes the draft out. Undo brings it back.
-    pub fn take(&mut self) -> String {
-        let text = self.editor.text();
-        self.editor.set("");
-        self.history.leave();
-        text
-    }
-
     /// Puts text that was not delivered before whatever has been typed since.
     pub fn give_back(&mut self, text: &str) {
         match self.editor.is_empty() {

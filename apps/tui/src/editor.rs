@@ -19,13 +19,21 @@ struct State {
     cursor: usize,
 }
 
+/// What the last change was. Letters are undone together, and cuts are put back together.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Run {
+    #[default]
+    None,
+    Letters,
+    Cuts,
+}
+
 #[derive(Default)]
 pub struct Editor {
     now: State,
     undo: Vec<State>,
     redo: Vec<State>,
-    /// The last change was a letter, so the next one is undone with it.
-    is_in_word: bool,
+    run: Run,
     cut: String,
     folds: Folds,
 }
@@ -40,13 +48,17 @@ impl Editor {
         self.folds.unfold(&self.now.text)
     }
 
-    /// The text before the cursor. A folded paste is one character of it.
+    /// The text, in which a folded paste is one character.
+    pub fn visible(&self) -> &str {
+        &self.now.text
+    }
+
     pub fn before_cursor(&self) -> &str {
         &self.now.text[..self.now.cursor]
     }
 
     pub fn set(&mut self, text: &str) {
-        let text = self.folds.keep_huge(text);
+        let text = self.folds.restore(text);
         self.replace(0..self.now.text.len(), &text);
     }
 
@@ -56,16 +68,16 @@ impl Editor {
     }
 
     pub fn type_char(&mut self, c: char) {
-        let continues_word = self.is_in_word;
+        let continues_word = self.run == Run::Letters;
         self.replace(self.now.cursor..self.now.cursor, c.encode_utf8(&mut [0; 4]));
         if continues_word {
             self.undo.pop();
         }
-        self.is_in_word = !c.is_whitespace();
+        self.run = if c.is_whitespace() { Run::None } else { Run::Letters };
     }
 
     pub fn replace(&mut self, range: Range<usize>, text: &str) {
-        self.is_in_word = false;
+        self.run = Run::None;
         if range.is_empty() && text.is_empty() {
             return;
         }
@@ -87,7 +99,7 @@ impl Editor {
 
     /// Ignores an action that is not about editing.
     pub fn act(&mut self, action: Action) {
-        self.is_in_word = false;
+        let joins = std::mem::take(&mut self.run) == Run::Cuts;
         let State { text, cursor } = &self.now;
         let (cursor, (before, after)) = (*cursor, text.split_at(*cursor));
         let left = cursor - before.graphemes(true).next_back().map_or(0, str::len);
@@ -106,10 +118,17 @@ impl Editor {
             Action::Newline => self.type_char('\n'),
             Action::Backspace => self.replace(left..cursor, ""),
             Action::Delete | Action::Leave => self.replace(cursor..right, ""),
-            Action::CutWordLeft => self.cut(word_left..cursor),
-            Action::CutWordRight => self.cut(cursor..word_right),
-            Action::CutToStart => self.cut(line_start.min(left)..cursor),
-            Action::CutToEnd => self.cut(cursor..line_end.max(right)),
+            Action::CutToSpace => {
+                self.cut(before.trim_end().trim_end_matches(|c: char| !c.is_whitespace()).len()..cursor, joins)
+            }
+            Action::CutWordLeft => self.cut(word_left..cursor, joins),
+            Action::CutWordRight => self.cut(cursor..word_right, joins),
+            Action::CutToStart => self.cut(line_start.min(left)..cursor, joins),
+            Action::CutToEnd => self.cut(cursor..line_end.max(right), joins),
+            Action::Transpose => {
+                let swapped: String = text[..right].graphemes(true).rev().take(2).collect();
+                self.replace(right - swapped.len()..right, &swapped);
+            }
             Action::Yank => self.replace(cursor..cursor, &self.cut.clone()),
             Action::Undo => self.redo.extend(self.undo.pop().map(|state| std::mem::replace(&mut self.now, state))),
             Action::Redo => self.undo.extend(self.redo.pop().map(|state| std::mem::replace(&mut self.now, state))),
@@ -117,10 +136,17 @@ impl Editor {
         }
     }
 
-    fn cut(&mut self, range: Range<usize>) {
+    fn cut(&mut self, range: Range<usize>, joins: bool) {
         if !range.is_empty() {
-            self.cut = self.now.text[range.clone()].to_owned();
+            if !joins {
+                self.cut.clear();
+            }
+            self.cut.insert_str(
+                if range.start < self.now.cursor { 0 } else { self.cut.len() },
+                &self.now.text[range.clone()],
+            );
             self.replace(range, "");
+            self.run = Run::Cuts;
         }
     }
 }

@@ -10,3 +10,8 @@ pub fn rank<'a>(query: &str, texts: impl IntoIterator<Item = &'a str>) -> Vec<us
     scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
     scored.into_iter().map(|(_, at)| at).collect()
 }
+
+/// The name that is spelled most like `word`.
+pub fn nearest<'a>(word: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    names.min_by_key(|name| strsim::damerau_levenshtein(word, name))
+}

@@ -8,6 +8,7 @@ use std::str::FromStr;
 
 use termina::event::{KeyCode, KeyEvent, Modifiers};
 
+use crate::fuzzy::nearest;
 pub use table::{ACTIONS, Action, ActionRow};
 
 const NAMED: &[(&str, KeyCode)] = &[
@@ -107,7 +108,14 @@ impl Keymap {
     pub fn rebind(&mut self, settings: &BTreeMap<String, Vec<String>>) -> Vec<String> {
         let mut rebind = |name: &str, keys: &[String]| {
             let row = ACTIONS.iter().find(|row| row.name.eq_ignore_ascii_case(name));
-            let action = row.ok_or("there is no such action; /help lists them")?.action;
+            let action = row
+                .ok_or_else(|| {
+                    format!(
+                        "the nearest action is `{}`",
+                        nearest(name, ACTIONS.iter().map(|row| row.name)).unwrap_or_default()
+                    )
+                })?
+                .action;
             let keys = keys.iter().map(|key| key.parse()).collect::<Result<Vec<Key>, _>>()?;
             self.0.retain(|(key, bound)| *bound != action && !keys.contains(key));
             self.0.extend(keys.into_iter().map(|key| (key, action)));
@@ -150,6 +158,6 @@ mod tests {
         let problems = keymap.rebind(&settings.map(|(name, key)| (name.to_owned(), vec![key.to_owned()])).into());
         assert_eq!(keymap.keys(Action::Send).collect::<Vec<_>>(), ["Ctrl-J"]);
         assert_eq!(keymap.key(Action::Newline), "Shift-Enter");
-        assert!(problems[0].contains("keys.sned") && problems[1].contains("`x` is not a key"));
+        assert!(problems[0].ends_with("`send`") && problems[1].contains("`x` is not a key"));
     }
 }

@@ -44,13 +44,16 @@ impl Menu {
         let widest = |part: fn(&Item) -> &str| shown().map(|(_, item)| clip(part(item), width).width()).max();
         let for_details = widest(|item| &item.detail).unwrap_or(0).min(width / 3);
         let column = widest(|item| &item.label).unwrap_or(0).min(width.saturating_sub(for_details + 4));
+        let below = self.items.len().saturating_sub(first + height);
+        let more =
+            |index| if below > 0 && index + 1 == first + height { format!("{below} more") } else { String::new() };
         let mut rows = Rows::new(width);
         for (index, item) in shown() {
             let (mark, style) = if index == self.chosen { ("> ", theme::HEADING) } else { ("  ", theme::PLAIN) };
             let label = clip(&item.label, column);
             let label =
                 Span::styled(format!("{mark}{label}{}  ", " ".repeat(column - label.width().min(column))), style);
-            rows.single(&[label], Span::styled(&item.detail, theme::DIM), "");
+            rows.single(&[label], Span::styled(&item.detail, theme::DIM), &more(index));
         }
         Clear.render(area, buffer);
         draw_rows(&rows.rows, area, buffer);

@@ -42,8 +42,10 @@ impl Screen {
         let ended =
             EventLoop { terminal, keyboard, calls: Calls::new(engine.clone()), events }.run(&mut app, stop).await;
 
-        if !app.composer.editor.is_empty() {
-            let _ = engine.send(Command::Remember { text: app.composer.editor.text() }).await;
+        for text in app.composer.history.leave().into_iter().chain([app.composer.editor.text()]) {
+            if app.composer.history.add(&text) {
+                let _ = engine.send(Command::Remember { text }).await;
+            }
         }
         let closed = engine.send(Command::Close).await;
         ended.map_err(failed)?.and(closed)?;

@@ -28,7 +28,8 @@ pub fn status_line(status: &Status, width: usize) -> Vec<Span<'static>> {
         Some(window) => Some(format!("context {}%", status.context_tokens * 100 / window.max(1))),
         None => Some(format!("context {}", amount(status.context_tokens))),
     };
-    let ranked = [(2, model.map(dim)), (3, Some(mode)), (0, status.branch.clone().map(dim)), (1, context.map(dim))];
+    let model = model.map(dim).or(status.root.is_absolute().then(|| Span::styled("no model: /login", theme::WARNING)));
+    let ranked = [(2, model), (3, Some(mode)), (0, status.branch.clone().map(dim)), (1, context.map(dim))];
     let mut fields: Vec<_> = ranked.into_iter().filter_map(|(rank, span)| Some((rank, span?))).collect();
     let needed =
         |fields: &[(u8, Span<'_>)]| fields.iter().map(|(_, span)| span.width() + 3).sum::<usize>().saturating_sub(3);

@@ -91,6 +91,10 @@ impl View {
     /// Gives the text to copy when a drag ends. A click opens or folds a block.
     pub fn point(&mut self, transcript: &Transcript, gesture: Gesture, column: u16, row: u16) -> Option<String> {
         let (row, last) = (usize::from(row), self.shown.len().checked_sub(1)?);
+        if gesture == Gesture::Press && row >= self.height {
+            self.selection.clear();
+            return None;
+        }
         if gesture == Gesture::Drag && (row == 0 || row > last) {
             self.scroll(transcript, if row == 0 { -1 } else { 1 });
         }

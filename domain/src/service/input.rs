@@ -40,8 +40,13 @@ pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineErro
     let exists = |path: &&Path| session.outside.files.kind(&session.project.locate(path)).is_ok();
     for mention in &mentions {
         // In "see @a.rs, then", the comma is not part of the name.
-        let spellings = [mention, mention.trim_end_matches(['.', ',', ':', ';', '?', '!', ')'])];
+        let bare = mention.trim_end_matches(['.', ',', ':', ';', '?', '!', ')']);
+        let spellings = [mention, bare, bare.trim_end_matches(|c: char| c.is_ascii_digit() || ":-".contains(c))];
         let Some(path) = spellings.into_iter().filter(|name| !name.is_empty()).map(Path::new).find(exists) else {
+            // `@alice` and `@Override` were never meant as files.
+            if bare.contains(['.', '/']) {
+                session.hub.inform(format!("Not attached: there is no file {bare}."));
+            }
             continue;
         };
         match tools::attach(session, path) {

@@ -235,3 +235,8 @@ fn a_panic_fails_the_turn_and_not_the_session() {
     assert!(running.failure().contains("bug"));
     assert_eq!(running.snapshot().live, []);
 }
+
+#[test]
+fn an_empty_reply_to_a_prompt_is_a_failure() {
+    assert!(World::new([Step::says(" ")]).run().failure().contains("empty reply"));
+}

@@ -36,10 +36,23 @@ pub const COMMANDS: &[Slash] = &[
     Slash { name: "/quit", help: "Leave", run: |app, _| app.outbox.push(Effect::Quit(Ok(()))) },
 ];
 
+/// What other agents call them.
+const ALIASES: &[(&str, &str)] = &[("/exit", "/quit"), ("/clear", "/new")];
+
+/// A hint, if `text` starts like a command and is none. It may still be a path, as in "/tmp is full".
+pub fn doubt(text: &str, skills: &[Item]) -> Option<String> {
+    let word = text.split(char::is_whitespace).next()?;
+    let names = || COMMANDS.iter().map(|command| command.name).chain(skills.iter().map(|skill| &*skill.label));
+    let is_name = word.strip_prefix('/')?.chars().all(|c| c.is_alphanumeric() || c == '-');
+    let nearest =
+        fuzzy::nearest(word, names()).filter(|nearest| is_name && *nearest != word && find(text).is_none())?;
+    Some(format!("no {word}; the nearest is {nearest}. Enter again sends it as text"))
+}
+
 /// The command that `text` starts with, and the rest.
 pub fn find(text: &str) -> Option<(&'static Slash, &str)> {
     let (name, argument) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    let name = if name == "/exit" { "/quit" } else { name };
+    let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
     Some((COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(name))?, argument.trim()))
 }
 
@@ -56,8 +69,16 @@ fn model(app: &mut App, name: &str) {
         app.hint = Some("asking the providers for their models".to_owned());
         return ask!(app.outbox, Models { provider: None }, |app, catalog| setup::pick_model(app, catalog, None));
     }
-    match name.parse() {
-        Ok(model) => set_model(app, model, app.status.effort),
+    match name.parse::<ModelId>() {
+        Ok(model) => {
+            set_model(app, model.clone(), app.status.effort);
+            let provider = Some(model.provider.clone());
+            ask!(app.outbox, Models { provider }, |app, catalog| {
+                if !catalog.models.is_empty() && catalog.models.iter().all(|listed| listed.id != model) {
+                    app.warn(format!("{} does not list {}. /model shows what it does.", model.provider, model.name));
+                }
+            });
+        }
         Err(problem) => app.fail(problem),
     }
 }
@@ -100,6 +121,9 @@ fn resume(app: &mut App, id: &str) {
 }
 
 fn switch(app: &mut App, session: SessionChoice) {
+    if app.activity.is_busy() {
+        return app.hint = Some("stop the turn first".to_owned());
+    }
     app.outbox.send_then(Command::Open { session }, App::load_skills);
 }
 
@@ -115,5 +139,5 @@ fn copy(app: &mut App) {
 }
 
 fn init(app: &mut App, wishes: &str) {
-    app.send(format!("/init {wishes}").trim_end().to_owned(), Delivery::FollowUp);
+    app.send(format!("/init {wishes}").trim_end().to_owned(), Vec::new(), Delivery::FollowUp);
 }

@@ -74,6 +74,9 @@ impl App {
                 self.hint = Some(format!("{} brings the draft back", self.keymap.key(Action::Up)));
             }
             Action::Clear if self.activity.is_busy() => self.outbox.send(Command::Interrupt),
+            Action::Leave if is_empty && self.activity.is_busy() => {
+                self.hint = Some("stop the turn first, or use /quit".to_owned())
+            }
             Action::Clear | Action::Leave if is_empty => self.outbox.push(Effect::Quit(Ok(()))),
             Action::NextMode => consent::next_mode(self),
             Action::History => self.search_prompts(),

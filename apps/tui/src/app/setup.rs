@@ -38,6 +38,7 @@ fn ask_address(app: &mut App, provider: ProviderReport) {
         Some(_) if provider.needs_key => ask_key(app, provider),
         Some(_) => list_models(app, provider),
         None => app.open(Question::new("The server's address", "Such as http://localhost:8000/v1", |app, url| {
+            let url = if url.contains("://") || url.is_empty() { url } else { format!("http://{url}") };
             let login = Command::Login { provider: provider.name.clone(), base_url: Some(url), credential: None };
             app.outbox.try_send(login, |app, saved| match saved {
                 Ok(()) => ask_key(app, provider),
@@ -68,7 +69,17 @@ fn ask_key(app: &mut App, provider: ProviderReport) {
 fn list_models(app: &mut App, provider: ProviderReport) {
     app.hint = Some(format!("asking {} for its models", provider.name));
     let name = Some(provider.name.clone());
-    ask!(app.outbox, Models { provider: name }, |app, catalog| pick_model(app, catalog, Some(provider)));
+    ask!(app.outbox, Models { provider: name }, |app, catalog| {
+        // A server that is ours to start has a list when it runs.
+        match catalog.problems.first().filter(|_| !provider.needs_key && provider.base_url.is_some()) {
+            Some(problem) => {
+                app.hint = None;
+                app.fail(format!("{problem}. Start the server, and choose it again."));
+                begin(app);
+            }
+            None => pick_model(app, catalog, Some(provider)),
+        }
+    });
 }
 
 fn again(app: &mut App, problem: String, provider: ProviderReport, step: fn(&mut App, ProviderReport)) {

@@ -4,40 +4,48 @@ use ports::{Command, Delivery, ErrorKind, Prompt};
 
 use super::{App, commands, setup};
 use crate::composer::mentions;
+use crate::keys::Action;
 
 impl App {
+    /// Only what can be seen of the draft has a meaning: a folded paste runs no command and attaches no file.
     pub(super) fn submit(&mut self, delivery: Delivery) {
-        let text = self.composer.editor.text();
-        let is_lone_word =
-            text.trim_end().strip_prefix('/').is_some_and(|name| name.chars().all(|c| c.is_alphanumeric() || c == '-'));
-        if is_lone_word
-            && commands::find(&text).is_none()
-            && self.skills.iter().all(|skill| skill.label != text.trim_end())
-        {
-            self.hint = Some(format!("{} is not a command or a skill; see /help", text.trim_end()));
-        } else if !text.trim().is_empty() {
-            let text = self.composer.take();
-            self.dispatch(text.trim_end().to_owned(), delivery);
+        let editor = &mut self.composer.editor;
+        let seen = editor.visible().trim_end().to_owned();
+        if editor.before_cursor().ends_with('\\') && !seen.starts_with('!') {
+            editor.act(Action::Backspace);
+            return editor.act(Action::Newline);
         }
+        if seen.trim_start_matches('!').is_empty() {
+            return;
+        }
+        if let Some(doubt) = commands::doubt(&seen, &self.skills).filter(|_| self.doubted.as_ref() != Some(&seen)) {
+            (self.hint, self.doubted) = (Some(doubt), Some(seen));
+            return;
+        }
+        let mut text = self.take_draft().trim_end().to_owned();
+        if text.starts_with(['!', '/']) && !seen.starts_with(['!', '/']) {
+            text.insert(0, ' ');
+        }
+        self.dispatch(text, mentions(&seen), delivery);
     }
 
-    pub(super) fn dispatch(&mut self, text: String, delivery: Delivery) {
+    pub(super) fn dispatch(&mut self, text: String, mentions: Vec<String>, delivery: Delivery) {
         self.view.follow();
         if let Some((command, argument)) = commands::find(&text) {
             (command.run)(self, argument);
         } else {
-            self.send(text.clone(), delivery);
+            self.send(text.clone(), mentions, delivery);
             self.remember(text);
         }
     }
 
-    pub(super) fn send(&mut self, text: String, delivery: Delivery) {
-        let command = match text.strip_prefix('!') {
+    pub(super) fn send(&mut self, text: String, mentions: Vec<String>, delivery: Delivery) {
+        let command = match text.strip_prefix('!').filter(|_| !text.starts_with("![")) {
             Some(rest) => Command::Shell {
                 command: rest.strip_prefix('!').unwrap_or(rest).trim().to_owned(),
                 share: !rest.starts_with('!'),
             },
-            None => Command::Prompt { prompt: Prompt { mentions: mentions(&text), ..text.as_str().into() }, delivery },
+            None => Command::Prompt { prompt: Prompt { mentions, ..text.as_str().into() }, delivery },
         };
         self.outbox.try_send(command, move |app, sent| {
             let Err(error) = sent else { return };
@@ -53,8 +61,16 @@ impl App {
 
     /// Moves the draft to the history.
     pub fn shelve_draft(&mut self) {
-        let text = self.composer.take();
+        let text = self.take_draft();
         self.remember(text);
+    }
+
+    /// Undo brings it back.
+    fn take_draft(&mut self) -> String {
+        self.composer.history.leave().into_iter().for_each(|left_behind| self.remember(left_behind));
+        let text = self.composer.editor.text();
+        self.composer.editor.set("");
+        text
     }
 
     fn remember(&mut self, text: String) {

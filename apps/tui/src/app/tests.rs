@@ -121,14 +121,14 @@ fn search_opens_folded_output() {
 fn copies_have_no_gutter_and_no_wrapping() {
     let mut driver = Driver::new();
     driver.size = (20, 24);
-    driver.events([answer("one two three four five six\n\n```\nlet a = 这;\n```")]);
+    driver.events([answer("one two three four five six\n\n```\n\tlet a = 这;\n```")]);
     driver.input(Input::Point(Gesture::Press, 4, 1)).input(Input::Point(Gesture::Drag, 19, 4)).input(Input::Point(
         Gesture::Release,
         19,
         4,
     ));
     driver.write("/copy").press("enter down enter");
-    assert_eq!(driver.told, ["two three four five six\n\nlet a = 这;", "let a = 这;\n"]);
+    assert_eq!(driver.told, ["two three four five six\n\n\tlet a = 这;", "\tlet a = 这;\n"]);
 }
 
 #[test]
@@ -197,6 +197,23 @@ fn a_question_waits_for_a_pause_and_takes_no_stray_key() {
         [Command::Answer { call_id: "c".into(), answer: Answer::No { comment: "not yet".into() } }]
     );
     assert_eq!(driver.draft(), "say");
+}
+
+#[test]
+fn a_folded_paste_is_only_text_and_comes_back_folded() {
+    let (mut driver, paste) = (Driver::new(), "! error in @secret.txt\n".repeat(20));
+    assert!(driver.input(Input::Paste(paste.clone())).press("enter up").screen().contains("[20 lines pasted]"));
+    let prompt = format!(" {}", paste.trim_end()).as_str().into();
+    assert_eq!(driver.sent, [Command::Prompt { prompt, delivery: Delivery::Steer }]);
+}
+
+#[test]
+fn a_mistyped_command_is_sent_only_on_a_second_enter() {
+    let mut driver = Driver::new();
+    assert!(
+        driver.write("/modle gpt").press("enter").screen().contains("the nearest is /model") && driver.sent.is_empty()
+    );
+    assert_eq!(driver.press("enter").sent.len(), 1);
 }
 
 #[test]

@@ -35,12 +35,9 @@ impl History {
         Some(texts[*at].clone())
     }
 
-    /// Ends the stepping. A draft that was left behind for an earlier prompt joins the history.
-    pub(super) fn leave(&mut self) {
-        if let Some((mut texts, at)) = self.visit.take()
-            && at + 1 < texts.len()
-        {
-            self.add(&texts.pop().unwrap_or_default());
-        }
+    /// Ends the stepping, and gives the draft that was left behind for an earlier prompt.
+    pub fn leave(&mut self) -> Option<String> {
+        let (mut texts, _) = self.visit.take().filter(|(texts, at)| at + 1 < texts.len())?;
+        texts.pop()
     }
 }

@@ -29,8 +29,19 @@ impl Folds {
         }
     }
 
-    /// What to put in the draft for text that the user wants to edit.
-    pub fn keep_huge(&mut self, text: &str) -> String {
+    /// What to put in the draft for text that comes back. What was folded before is folded again.
+    pub fn restore(&mut self, text: &str) -> String {
+        let known = self.0.iter().map(|fold| fold.text.trim_end()).filter(|known| !known.is_empty());
+        match known.filter_map(|known| Some((text.split_once(known)?, known))).max_by_key(|(_, known)| known.len()) {
+            Some(((before, after), known)) => {
+                let known = known.to_owned();
+                [self.keep_huge(before), self.fold(&known), self.keep_huge(after)].concat()
+            }
+            None => self.keep_huge(text),
+        }
+    }
+
+    fn keep_huge(&mut self, text: &str) -> String {
         if text.len() > HUGE_BYTES || text.contains(is_fold) { self.fold(text) } else { text.to_owned() }
     }
 

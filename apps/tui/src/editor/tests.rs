@@ -48,6 +48,9 @@ fn cuts_can_be_put_back_and_undo_takes_a_word_at_a_time() {
     assert_eq!(editor.text(), "one two ");
     [Action::CutWordLeft, Action::LineStart, Action::Yank].into_iter().for_each(|action| editor.act(action));
     assert_eq!(editor.text(), "two one ");
+    let mut editor = typed("cd a/b-c.rs dc");
+    [Action::Transpose, Action::CutToSpace, Action::CutToSpace].into_iter().for_each(|action| editor.act(action));
+    assert_eq!((&*editor.text(), &*editor.cut), ("cd ", "a/b-c.rs cd"));
 }
 
 #[test]

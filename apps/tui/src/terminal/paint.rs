@@ -70,7 +70,12 @@ impl Painter {
                 codes.extend(
                     COLOURS.iter().filter(|(colour, _)| self.has_colour && cell.fg == *colour).map(|(_, code)| *code),
                 );
-                codes.push('m');
+                // Inline code and the chosen row must still stand out.
+                codes.push_str(if !self.has_colour && cell.fg == Color::Cyan && cell.modifier.is_empty() {
+                    ";1m"
+                } else {
+                    "m"
+                });
             }
             let symbol = cell.symbol();
             codes.push_str(symbol);

@@ -2,6 +2,8 @@
 
 mod table;
 
+use std::ops::Range;
+
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use ratatui::style::Style;
 use ratatui::text::Span;
@@ -11,10 +13,12 @@ use table::Table;
 
 const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
 const CODE_INDENT: &str = "  ";
+const CODE_GOES_ON: &str = "  ↳ ";
 /// Deeper lists and quotes are drawn at this depth.
 const MAX_DEPTH: usize = 12;
 
 pub fn markdown(text: &str, rows: &mut Rows) {
+    let text = &with_pipes_in_code_escaped(text);
     let mut writer = Writer {
         rows,
         line: Vec::new(),
@@ -23,8 +27,46 @@ pub fn markdown(text: &str, rows: &mut Rows) {
         within: Within::Prose,
         gap: Gap::Start,
     };
-    Parser::new_ext(text, OPTIONS).for_each(|event| writer.event(event));
+    let (mut events, mut literal) = (Parser::new_ext(text, OPTIONS).into_offset_iter(), Vec::new());
+    for (event, range) in events.by_ref() {
+        let marks = |length: usize| Event::Text(text[range.start..range.start + length].into());
+        writer.event(match event {
+            Event::Start(ref tag @ (Tag::Emphasis | Tag::Strong)) if is_part_of_a_name(text, &range) => {
+                literal.push(range.clone());
+                marks(if *tag == Tag::Strong { 2 } else { 1 })
+            }
+            Event::End(tag @ (TagEnd::Emphasis | TagEnd::Strong))
+                if literal.pop_if(|open| *open == range).is_some() =>
+            {
+                marks(if tag == TagEnd::Strong { 2 } else { 1 })
+            }
+            event => event,
+        });
+    }
     writer.flush();
+    // Footnotes and link addresses, which may belong to another piece of the answer.
+    let mut definitions: Vec<_> =
+        events.reference_definitions().iter().map(|(_, definition)| definition.span.clone()).collect();
+    definitions.sort_by_key(|range| range.start);
+    definitions.into_iter().for_each(|range| writer.write(&[Span::styled(&text[range], theme::DIM)], ""));
+}
+
+/// `__init__.py` and `a*b*c` are emphasis to Markdown, but not to a programmer.
+fn is_part_of_a_name(text: &str, range: &Range<usize>) -> bool {
+    let is_glued = text[..range.start].ends_with(|c: char| c.is_ascii_alphanumeric());
+    is_glued || (text[range.clone()].starts_with("__") && !text[range.clone()].contains(' '))
+}
+
+/// In a table, Markdown ends a cell at a `|` even inside code, and drops the cells that are then too many.
+fn with_pipes_in_code_escaped(text: &str) -> String {
+    let escaped = |line: &str| {
+        let is_row = line.starts_with('|') && line.matches('`').count().is_multiple_of(2);
+        let part = |(index, part): (usize, &str)| {
+            if is_row && index % 2 == 1 { part.replace("\\|", "|").replace('|', "\\|") } else { part.to_owned() }
+        };
+        line.split('`').enumerate().map(part).collect::<Vec<_>>().join("`")
+    };
+    if text.contains("```") { text.to_owned() } else { text.split_inclusive('\n').map(escaped).collect() }
 }
 
 /// The content of each code block.
@@ -225,7 +267,7 @@ impl<'a> Writer<'a, '_> {
             rest.push(margin);
         }
         first.push(Span::raw(indent));
-        rest.push(Span::raw(indent));
+        rest.push(Span::styled(if indent.is_empty() { "" } else { CODE_GOES_ON }, theme::DIM));
         self.rows.hanging(&first, &rest, hidden + indent.len(), spans);
     }
 }
@@ -250,6 +292,12 @@ mod tests {
                     | --- | ---: |\n| a cell that is far too long for it | 12 |\n| b | 3 |\n";
         insta::assert_snapshot!(drawn(text, 32));
         assert_eq!(code_blocks(text), ["fn a() {\n\tb\n}\n"]);
+    }
+
+    #[test]
+    fn nothing_that_was_written_disappears() {
+        let text = "__init__.py a*b*c **bold** note[^1]\n\n| a |\n| - |\n| `x|y` z |\n\n[^1]: foot\n";
+        assert_eq!(drawn(text, 40), "__init__.py a*b*c bold note^1 (foot)\n\na\n─────\nx|y z\n\n[^1]: foot\n");
     }
 
     proptest! {

@@ -13,6 +13,8 @@ use unicode_width::UnicodeWidthStr;
 use super::theme;
 
 const TAB: &str = "    ";
+/// Marks the spaces that stand for a tab, so that a copy has the tab again.
+const TAB_STYLE: Style = Style::new().hidden();
 /// On a wider screen, the eye could not follow a row to a remark at its far end.
 const EYE_SPAN: usize = 110;
 
@@ -28,6 +30,14 @@ pub struct Row {
 impl Row {
     pub fn text(&self) -> String {
         self.spans.iter().map(|span| &*span.content).collect()
+    }
+
+    /// Each character as it was written, with its columns.
+    pub fn characters(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.spans.iter().flat_map(|span| match span.style == TAB_STYLE {
+            true => vec![("\t", span.width())],
+            false => span.content.graphemes(true).map(|grapheme| (grapheme, grapheme.width())).collect(),
+        })
     }
 }
 
@@ -63,11 +73,19 @@ impl Rows {
     pub fn hanging(&mut self, first: &[Span<'static>], rest: &[Span<'static>], hidden: usize, spans: &[Span<'_>]) {
         let (mut text, mut runs) = (String::new(), Vec::new());
         for span in spans {
-            let start = text.len();
-            text.push_str(&printable(&span.content));
-            runs.push((start..text.len(), span.style));
+            let pieces = span.content.split('\t').flat_map(|piece| [(TAB, TAB_STYLE), (piece, span.style)]).skip(1);
+            for (piece, style) in pieces {
+                let start = text.len();
+                text.push_str(&printable(piece));
+                runs.push((start..text.len(), style));
+            }
         }
-        let ranges = breaks(&text, self.width.saturating_sub(width(first)));
+        let mut ranges = breaks(&text, self.width.saturating_sub(width(first)));
+        if ranges.len() > 1 && width(rest) > width(first) {
+            let done = ranges[0].end;
+            let others = breaks(&text[done..], self.width.saturating_sub(width(rest)));
+            ranges.splice(1.., others.into_iter().map(|range| range.start + done..range.end + done));
+        }
         let mut runs = &runs[..];
         for (index, range) in ranges.iter().enumerate() {
             let (lead, gutter) = if index == 0 { (first, hidden) } else { (rest, width(rest)) };

@@ -10,6 +10,7 @@ use crate::text::{Rows, markdown, theme};
 const PROMPT_LINES: usize = 12;
 const PROMPT_BYTES: usize = 2000;
 const THOUGHT_ROWS: usize = 3;
+const FAILURE_ROWS: usize = 3;
 
 pub struct Look<'a> {
     pub is_open: bool,
@@ -37,7 +38,18 @@ pub fn lay_out(block: &Block, look: &Look<'_>, rows: &mut Rows) {
         Content::Notice(Level::Warning, text) => {
             rows.text(Span::styled("  note  ", theme::WARNING), text, theme::PLAIN)
         }
-        Content::Failure(text) => rows.text(Span::styled("  error ", theme::ALARM), text, theme::PLAIN),
+        Content::Failure(text) => {
+            let start = rows.rows.len();
+            rows.text(Span::styled("  error ", theme::ALARM), text, theme::PLAIN);
+            // The cause is at the start and the advice at the end. Between them may be a whole web page.
+            let middle = start + FAILURE_ROWS..rows.rows.len().saturating_sub(FAILURE_ROWS);
+            if middle.len() > 1 && !look.is_open {
+                let end = rows.rows.split_off(middle.end);
+                rows.rows.truncate(middle.start);
+                look.more("        ", middle.len(), rows);
+                rows.rows.extend(end);
+            }
+        }
     }
 }
 
@@ -76,7 +88,7 @@ fn reasoning(text: &str, is_live: bool, look: &Look<'_>, rows: &mut Rows) {
         }
         rows.rows.extend(last);
     } else {
-        let first = text.lines().next().unwrap_or_default().trim_matches('*');
-        rows.single(&[mark], Span::styled(first, theme::THOUGHT), "");
+        let first = text.lines().next().unwrap_or_default().replace("**", "");
+        rows.single(&[mark], Span::styled(first, theme::THOUGHT), &count(text.split_whitespace().count(), "word"));
     }
 }

@@ -1,6 +1,6 @@
 //! How tool calls look. Reads fold together; an edit or a failure never hides.
 
-use ports::{Detail, ToolResult};
+use ports::{Detail, Exit, ToolResult};
 use present::{Call, CallState, LineKind, count, diff_lines, duration, result_summary};
 use ratatui::text::Span;
 
@@ -38,6 +38,9 @@ fn one(call: &Call, look: &Look<'_>, rows: &mut Rows) {
             (Span::styled("  ...   ", theme::ACCENT), format!("{}s", look.now.since(*since).as_secs()))
         }
         CallState::Done(result) if result.success => (Span::styled("  ok    ", theme::GOOD), result_summary(result)),
+        CallState::Done(result) if result.detail == Some(Detail::Command { exit: Exit::Interrupted }) => {
+            (Span::styled("  stop  ", theme::DIM), duration(result.elapsed_ms))
+        }
         CallState::Done(result) => (Span::styled("  FAIL  ", theme::ALARM), result_summary(result)),
     };
     rows.single(&[mark], Span::raw(&call.title), &summary);
@@ -59,8 +62,8 @@ fn outcome(call: &Call, result: &ToolResult, look: &Look<'_>, rows: &mut Rows) {
         }
         _ if result.success && call.id.is_some() && !look.is_open => 0,
         Some(Detail::Command { .. }) => {
-            // The title's row has the exit code already.
-            let output = result.content.rsplit_once("[Exit code ").filter(|_| call.id.is_some() && !result.success);
+            // Its last line tells the model how it ended, which the title's row says already.
+            let output = result.content.rsplit_once('[').filter(|_| call.id.is_some() && !result.success);
             let limit = if call.id.is_some() { FAILURE_LINES } else { OWN_COMMAND_LINES };
             tail(output.map_or(&result.content, |(output, _)| output), limit, look, rows)
         }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use present::Transcript;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Layouts, Place};
@@ -50,10 +49,10 @@ impl Selection {
         for place in places {
             let row = &layouts.rows(transcript, place.block)[place.row];
             let (columns, mut column) = (self.columns(place, row)?, 0);
-            text.extend(row.text().graphemes(true).filter(|grapheme| {
-                column += grapheme.width();
-                column > columns.start && column - grapheme.width() < columns.end
-            }));
+            for (grapheme, width) in row.characters() {
+                column += width;
+                text.extend((column > columns.start && column - width < columns.end).then_some(grapheme));
+            }
             text.extend((!row.wraps && place != last).then_some('\n'));
         }
         Some(text)
