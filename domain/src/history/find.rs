@@ -18,7 +18,7 @@ pub fn find(sessions: &dyn Sessions, root: &Path, choice: &SessionChoice) -> Res
                 ids.retain(|id| id.0 == *written);
             }
             match ids.len() {
-                0 => Err(EngineError::usage(format!("there is no session `{written}`; see `magi sessions list`"))),
+                0 => Err(EngineError::usage(format!("there is no session `{written}`; /resume in `magi` lists them"))),
                 1 => Ok(ids.pop()),
                 many => Err(EngineError::usage(format!("`{written}` fits {many} sessions; give more of the id"))),
             }

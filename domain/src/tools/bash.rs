@@ -15,6 +15,7 @@ use super::{Job, Output};
 use crate::permissions::{self, Reach, Watch, obstacle_in};
 use crate::secrets::MASK;
 use crate::service::Session;
+use crate::text::tail;
 use capture::Capture;
 
 const DEFAULT_TIMEOUT: f64 = 120.0;
@@ -92,8 +93,9 @@ async fn execute_confined(job: &Job<'_>, mut command: ShellCommand, seconds: f64
     if let Some(text) = before.compare(&Watch::take(&*outside.files, project, level), project) {
         hub.publish(Event::Notice { level: Level::Warning, text });
     }
-    let hint =
-        (exit != Exit::Code(0)).then(|| obstacle_in(&output, job.session.permissions.mode(), has_network)).flatten();
+    // After `| tail`, the exit code says nothing, but the last words do.
+    let telling = if exit == Exit::Code(0) { tail(&output, 300) } else { &output };
+    let hint = obstacle_in(telling, job.session.permissions.mode(), has_network);
     Ok((hint.map_or(output.clone(), |hint| format!("{output}\n{hint}")), exit))
 }
 
