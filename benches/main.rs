@@ -1,5 +1,6 @@
 //! Times the real executable, as a user meets it: `cargo bench`, or `cargo bench -- NAME` for one group.
 
+mod changes;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/harness/mod.rs"]
 mod harness;
@@ -9,7 +10,8 @@ mod start;
 
 use std::time::Instant;
 
-const GROUPS: &[(&str, fn())] = &[("start", start::run), ("screen", screen::run), ("sandbox", sandbox::run)];
+const GROUPS: &[(&str, fn())] =
+    &[("start", start::run), ("screen", screen::run), ("sandbox", sandbox::run), ("changes", changes::run)];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -27,7 +29,10 @@ fn time(case: &str, rounds: usize, mut work: impl FnMut(usize)) {
         work(round);
         started.elapsed().as_secs_f64() * 1000.0
     };
-    let mut times: Vec<_> = (0..rounds).map(timed).collect();
+    report(case, (0..rounds).map(timed).collect());
+}
+
+fn report(case: &str, mut times: Vec<f64>) {
     times.sort_by(f64::total_cmp);
-    println!("| {case} | {:.2} | {:.2} |", times[rounds / 2], times[rounds - 1]);
+    println!("| {case} | {:.1} | {:.1} |", times[times.len() / 2], times[times.len() - 1]);
 }

@@ -6,6 +6,8 @@ mod instructions;
 mod llama;
 mod picture;
 mod providers;
+mod review;
+mod rewind;
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;

@@ -162,3 +162,27 @@ fn a_projects_settings_apply_once_seen_and_again_after_a_change() {
             .shows(&format!("test/model · {mode}"));
     }
 }
+
+#[test]
+fn a_turn_is_reviewed_commented_on_and_rewound() {
+    let bench = Bench::new([Step::bash("sed -i s/two/TWO/ a; echo new >b")]);
+    bench.sh(&format!("printf 'one\\ntwo\\n' >a; {}", crate::review::COMMIT)).success();
+    let tty = Tty::start(bench.magi(&["first"]).env("EDITOR", "echo >../opened"));
+    tty.rests_at("2 files changed: a +1 -1, b +1")
+        .send("/diff\r")
+        .shows("2 + TWO")
+        .send("jcQuieter\r")
+        .shows("#1 waiting");
+    tty.send("eu")
+        .shows("the hunk is reverted")
+        .send("z")
+        .shows("the revert is undone")
+        .send("S")
+        .rests_at("with 1 review comment");
+    assert!(bench.server.last_body().contains("Quieter") && bench.text("../opened").starts_with("+2 /"));
+
+    tty.send("\x1b\x1b").shows("Go back to before").send("first\r").shows("delete     b").send("y").shows("> first");
+    assert!(bench.text("a") == "one\ntwo\n" && !bench.path("b").exists());
+    tty.send("\x15/redo\r").shows("with 1 review comment");
+    assert_eq!(bench.text("b"), "new\n");
+}

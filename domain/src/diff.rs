@@ -6,6 +6,7 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 const CONTEXT_LINES: usize = 3;
+const MAX_DRAWN_BYTES: usize = 2 << 20;
 /// Past this, the diff is still right but no longer the shortest.
 const PATIENCE: Duration = Duration::from_millis(200);
 
@@ -36,6 +37,31 @@ pub fn between(old: &str, new: &str) -> Diff {
         }
     }
     diff
+}
+
+/// Whether it is text, and short enough to be worth a diff.
+pub fn is_drawable(content: &[u8]) -> bool {
+    content.len() <= MAX_DRAWN_BYTES && memchr::memchr(0, content).is_none()
+}
+
+pub fn between_bytes(old: &[u8], new: &[u8]) -> Diff {
+    between(&String::from_utf8_lossy(old), &String::from_utf8_lossy(new))
+}
+
+/// `new`, with one hunk of its diff from `old` taken back. Every other byte stays.
+pub fn without_hunk(old: &[u8], new: &[u8], hunk: usize) -> Option<Vec<u8>> {
+    let hunks = between_bytes(old, new).hunks;
+    let mut spans = hunks.split('\n').filter(|line| line.starts_with("@@")).nth(hunk)?.split(' ').skip(1);
+    let mut range = || {
+        let (start, length) = spans.next()?[1..].split_once(',')?;
+        let (start, length): (usize, usize) = (start.parse().ok()?, length.parse().ok()?);
+        let start = start - usize::from(length > 0);
+        Some(start..start + length)
+    };
+    let (old_range, new_range) = (range()?, range()?);
+    let [old, mut new] = [old, new].map(|content| content.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
+    new.splice(new_range, old[old_range].iter().copied());
+    Some(new.concat())
 }
 
 /// Cuts off the lines that both start and end with, bar the context. One edit in a huge file then costs little.

@@ -2,17 +2,21 @@
 
 mod context;
 mod find;
+mod line;
+mod past;
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use ports::{Entry, EntryKind, Page, SessionHeader, SessionId, SessionLog, StoreError, StoredSession};
+use ports::{Entry, Page, SessionHeader, SessionId, StoreError, StoredSession};
 
 use crate::Outside;
-use crate::hub::{Hub, PAGE_ENTRIES};
+use crate::hub::Hub;
 use crate::outside::lock;
+use crate::text::count;
 pub use context::{Context, unfinished};
 pub use find::find;
+pub use past::Past;
+use past::Replay;
 
 /// Writes each entry down, then lets the model's context and the frontends learn of it.
 pub struct Journal {
@@ -25,83 +29,58 @@ pub struct Journal {
 #[derive(Default)]
 struct State {
     /// Absent until there is something worth keeping.
-    log: Option<Arc<dyn SessionLog>>,
-    /// The places in the log of the entries that make up the conversation.
-    line: Vec<(usize, EntryKind)>,
+    past: Option<Past>,
     context: Context,
 }
 
 /// A stored session, read as far as it matters.
 pub struct Replayed {
     pub header: SessionHeader,
-    state: State,
-    recent: VecDeque<(usize, Entry)>,
-    damaged: usize,
+    past: Past,
+    replay: Replay,
 }
 
 impl Replayed {
-    pub fn has_setup(&self) -> bool {
-        self.state.context.setup.is_some()
-    }
-
     pub fn read(stored: StoredSession) -> Result<Self, StoreError> {
-        let StoredSession { header, outline, log } = stored;
-        let (mut state, mut recent, mut damaged) = (State::default(), VecDeque::new(), 0);
-        for index in 0..outline.len() {
-            let Some(entry) = log.read(index)? else {
-                damaged += 1;
-                continue;
-            };
-            state.take(index, &entry);
-            if recent.len() == PAGE_ENTRIES {
-                recent.pop_front();
-            }
-            recent.push_back((index, entry));
-        }
-        state.log = Some(log);
-        Ok(Self { header, state, recent, damaged })
+        let past = Past::read(&stored)?;
+        Ok(Self { header: stored.header, replay: past.replay()?, past })
     }
-}
 
-impl State {
-    fn take(&mut self, index: usize, entry: &Entry) {
-        self.line.push((index, entry.kind()));
-        self.context.apply(entry);
+    pub fn has_setup(&self) -> bool {
+        self.replay.context.setup.is_some()
     }
 }
 
 impl Journal {
     pub fn new(outside: Arc<Outside>, hub: Arc<Hub>) -> Self {
         let id = outside.sessions.new_id();
-        hub.opened(id.clone(), VecDeque::new());
+        hub.opened(id.clone(), Default::default());
         Self { id, outside, hub, state: Mutex::default() }
     }
 
-    pub fn resume(outside: Arc<Outside>, hub: Arc<Hub>, replayed: Replayed) -> Self {
-        let Replayed { header, state, recent, damaged } = replayed;
-        hub.opened(header.id.clone(), recent);
-        if damaged > 0 {
-            hub.warn(format!(
-                "{} of session {} could not be read; the rest is there",
-                crate::text::count(damaged, "line"),
-                header.id
-            ));
-        }
-        Self { id: header.id, outside, hub, state: Mutex::new(state) }
+    pub fn resume(outside: Arc<Outside>, hub: Arc<Hub>, Replayed { header, past, replay }: Replayed) -> Self {
+        let journal = Self { id: header.id, outside, hub, state: Mutex::default() };
+        journal.start_over(past, replay);
+        journal
     }
 
     pub fn is_stored(&self) -> bool {
-        lock(&self.state).log.is_some()
+        lock(&self.state).past.is_some()
     }
 
     /// Creates the log. Until then a session leaves no trace.
     pub fn store(&self, header: &SessionHeader) -> Result<(), StoreError> {
-        lock(&self.state).log = Some(self.outside.sessions.create(header)?);
+        lock(&self.state).past = Some(Past::empty(self.outside.sessions.create(header)?));
         Ok(())
     }
 
     pub fn context<T>(&self, look: impl FnOnce(&Context) -> T) -> T {
         look(&lock(&self.state).context)
+    }
+
+    /// The log as it is now, to be read where that may block.
+    pub fn past(&self) -> Option<Past> {
+        lock(&self.state).past.clone()
     }
 
     pub fn record(&self, entry: Entry) -> Result<(), StoreError> {
@@ -118,8 +97,16 @@ impl Journal {
         Ok(())
     }
 
+    /// Records an entry that changes which of the earlier ones count, and derives everything again. Blocks.
+    pub fn record_rewind(&self, entry: &Entry) -> Result<(), StoreError> {
+        self.append(entry)?;
+        let Some(past) = self.past() else { return Ok(()) };
+        past.log.sync()?;
+        past.replay().map(|replay| self.start_over(past, replay))
+    }
+
     pub async fn sync(&self) -> Result<(), StoreError> {
-        let Some(log) = lock(&self.state).log.clone() else { return Ok(()) };
+        let Some(log) = lock(&self.state).past.as_ref().map(|past| past.log.clone()) else { return Ok(()) };
         self.outside.blocking(move |_| log.sync()).await
     }
 
@@ -129,27 +116,29 @@ impl Journal {
     }
 
     pub async fn page(&self, before: usize) -> Result<Page, StoreError> {
-        let (log, places) = {
-            let state = lock(&self.state);
-            let end = state.line.partition_point(|(index, _)| *index < before);
-            (state.log.clone(), state.line[end.saturating_sub(PAGE_ENTRIES)..end].to_vec())
-        };
-        let Some(log) = log else { return Ok(Page::default()) };
-        let start = places.first().map_or(0, |(index, _)| *index);
-        let read = move |_: &Outside| {
-            places.iter().filter_map(|(index, _)| log.read(*index).transpose()).collect::<Result<_, _>>()
-        };
-        Ok(Page { start, entries: self.outside.blocking(read).await? })
+        let Some(past) = self.past() else { return Ok(Page::default()) };
+        self.outside.blocking(move |_| past.page(before)).await
+    }
+
+    fn start_over(&self, past: Past, Replay { context, recent, damaged }: Replay) {
+        *lock(&self.state) = State { past: Some(past), context };
+        self.hub.opened(self.id.clone(), recent);
+        if damaged > 0 {
+            self.hub.warn(format!(
+                "{} of session {} could not be read; the rest is there",
+                count(damaged, "line"),
+                self.id
+            ));
+        }
     }
 
     fn append(&self, entry: &Entry) -> Result<usize, StoreError> {
-        let mut state = lock(&self.state);
-        let index = state
-            .log
-            .as_ref()
+        let State { past, context } = &mut *lock(&self.state);
+        let index = past
+            .as_mut()
             .expect("a session is stored before its first entry")
             .append(entry, self.outside.clock.now())?;
-        state.take(index, entry);
+        context.apply(entry);
         Ok(index)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! To follow a prompt, start at `service`, then read `turn`.
 
+mod checkpoints;
 mod diff;
 mod history;
 mod hub;
@@ -11,6 +12,7 @@ mod outside;
 mod permissions;
 mod project;
 mod prompt;
+mod review;
 mod secrets;
 mod service;
 mod settings;

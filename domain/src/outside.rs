@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::channel::oneshot;
 use futures::future::{Either, pending, select};
-use ports::{Clock, Files, Profile, Providers, Search, Sessions, Shell, Spawner};
+use ports::{Clock, Comments, Files, Profile, Providers, Repository, Search, Sessions, Shell, Snapshots, Spawner};
 
 /// Every capability that the domain has.
 pub struct Outside {
@@ -14,6 +14,9 @@ pub struct Outside {
     pub shell: Arc<dyn Shell>,
     pub profile: Arc<dyn Profile>,
     pub sessions: Arc<dyn Sessions>,
+    pub snapshots: Arc<dyn Snapshots>,
+    pub repository: Arc<dyn Repository>,
+    pub comments: Arc<dyn Comments>,
     pub providers: Arc<dyn Providers>,
     pub clock: Arc<dyn Clock>,
     pub spawner: Arc<dyn Spawner>,

@@ -75,6 +75,11 @@ pub async fn clear_command(
     Ok((has_sandbox && reach != Reach::Outside).then(confinement))
 }
 
+/// Whether the command is known to change nothing.
+pub fn only_reads(command: &str) -> bool {
+    harmless::only_reads(&script::Script::parse(command), |_| true)
+}
+
 pub async fn clear_read(job: &Job<'_>, path: &Path) -> Result<(), String> {
     let verdict = judge(job.session, |policy| policy.read(path));
     settle(job, verdict, || Subject::Read { path: job.session.project.show(path) }, None).await

@@ -4,6 +4,7 @@ mod config;
 mod inbox;
 mod input;
 mod queries;
+mod reviewing;
 mod session;
 mod work;
 
@@ -13,9 +14,11 @@ use async_trait::async_trait;
 use ports::{Command, Credential, Engine, EngineError, Launch, Query, Reply, SessionChoice, Subscription};
 use serde_json::json;
 
+use crate::checkpoints::rewind;
 use crate::hub::Hub;
 use crate::outside::lock;
 use crate::project::Project;
+use crate::review::Reverts;
 use crate::{Outside, permissions, settings};
 pub use config::Config;
 pub use session::Session;
@@ -27,6 +30,7 @@ pub struct SessionEngine {
     hub: Arc<Hub>,
     current: Mutex<Option<Arc<Session>>>,
     file_index: Arc<queries::FileIndex>,
+    reverts: Arc<Reverts>,
 }
 
 #[async_trait]
@@ -46,6 +50,8 @@ impl Engine for SessionEngine {
             }
             Command::SetModel { model, effort, save } => self.session()?.set_model(model, effort, save).await,
             Command::Login { provider, base_url, credential } => self.login(provider, base_url, credential).await,
+            Command::Review { action } => self.act_on_review(action).await,
+            Command::Rewind { rewind, force } => rewind::run(self.session()?, rewind, force).await,
             Command::Trust { text } => self.trust(text).await,
             Command::Remember { text } => {
                 Ok(self.outside.blocking(move |outside| outside.profile.remember_prompt(&text)).await?)
@@ -56,6 +62,7 @@ impl Engine for SessionEngine {
                     session.inbox.interrupt();
                     session.inbox.idle().await;
                 }
+                self.outside.blocking(|outside| outside.shell.close()).await;
                 Ok(())
             }
         }
@@ -79,6 +86,7 @@ impl SessionEngine {
             hub: Arc::default(),
             current: Mutex::default(),
             file_index: Arc::default(),
+            reverts: Arc::default(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod disk;
 mod runtime;
+mod versions;
 mod world;
 
 use std::collections::VecDeque;

@@ -139,7 +139,7 @@ impl Request {
 
 impl Job<'_> {
     /// Runs blocking work that changes nothing, and so is not waited for after an interrupt.
-    async fn look<T: Send + 'static>(
+    pub async fn look<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Session, &Cancel) -> Result<T, String> + Send + 'static,
     ) -> Result<T, String> {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use futures::FutureExt;
 use ports::{AssistantMessage, Cancel, Entry, Event, Outcome, Stop, StoreError};
 
+use crate::checkpoints;
 use crate::models::Model;
 use crate::service::Session;
 use repeats::Repeats;
@@ -81,6 +82,7 @@ impl Turn {
         self.session.refresh_branch();
         let stored = async {
             self.close_calls()?;
+            checkpoints::finish(&self.session).await?;
             self.session.journal.record_durably(ended(outcome.clone())).await
         };
         let Err(error) = stored.await else { return outcome };

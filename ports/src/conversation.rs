@@ -51,9 +51,24 @@ pub struct UserMessage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Attachment {
-    File { name: String, text: String, view: Option<FileView> },
-    Image { name: String, image: Image },
-    Skill { name: String, text: String },
+    File {
+        name: String,
+        text: String,
+        view: Option<FileView>,
+    },
+    Image {
+        name: String,
+        image: Image,
+    },
+    Skill {
+        name: String,
+        text: String,
+    },
+    /// Review comments, as the model reads them.
+    Comments {
+        ids: Vec<u32>,
+        text: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

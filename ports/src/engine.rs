@@ -4,6 +4,7 @@ mod approval;
 mod command;
 mod event;
 mod query;
+mod rewind;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
@@ -16,6 +17,8 @@ pub use query::{
     ContextReport, ContextSource, Diagnostic, ModelCatalog, ModelListing, ProviderReport, Query, Reply, SkillReport,
     SkillSource, SkillState, SourceKind, TrustReport,
 };
+
+pub use rewind::{FileAction, PlannedFile, Rewind, RewindPlan, TurnSummary};
 
 #[cfg_attr(feature = "mock", mockall::automock)]
 #[async_trait]

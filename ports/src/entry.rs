@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AssistantMessage, Effort, Exit, Mode, ModelId, ToolResult, ToolSpec, UserMessage};
+use crate::{
+    AssistantMessage, Change, Changes, Effort, Exit, Mode, ModelId, SnapshotId, ToolResult, ToolSpec, UserMessage,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -28,6 +30,21 @@ pub enum Entry {
     Dropped {
         what: Dropped,
     },
+    /// The tree, before this turn's first change.
+    Checkpoint {
+        snapshot: SnapshotId,
+    },
+    /// What the turn changed. If it was cut short and this was found out later, others' changes may be among them.
+    Changes {
+        #[serde(flatten)]
+        changes: Arc<Changes>,
+        is_late: bool,
+    },
+    /// The user went back. `files` is what that changed.
+    Rewound {
+        cut: Cut,
+        files: Arc<[Change]>,
+    },
     TurnEnded {
         #[serde(flatten)]
         outcome: Outcome,
@@ -46,7 +63,21 @@ pub enum EntryKind {
     Note,
     ModelChosen,
     Dropped,
+    Checkpoint,
+    Changes,
+    Rewound,
     TurnEnded,
+}
+
+/// What a rewind does to the conversation. The log itself keeps everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cut {
+    Nothing,
+    /// The entry at this place in the log, and all after it, no longer count.
+    From(usize),
+    /// It is again as it was before the last rewind.
+    Undone,
 }
 
 impl Entry {
@@ -61,6 +92,9 @@ impl Entry {
             Self::Note(_) => EntryKind::Note,
             Self::ModelChosen { .. } => EntryKind::ModelChosen,
             Self::Dropped { .. } => EntryKind::Dropped,
+            Self::Checkpoint { .. } => EntryKind::Checkpoint,
+            Self::Changes { .. } => EntryKind::Changes,
+            Self::Rewound { .. } => EntryKind::Rewound,
             Self::TurnEnded { .. } => EntryKind::TurnEnded,
         }
     }

@@ -6,11 +6,14 @@ mod cancel;
 mod conversation;
 mod engine;
 mod entry;
+pub mod exact_path;
 mod files;
 mod launch;
 mod model;
 mod paths;
 mod provider;
+mod repository;
+mod review;
 mod runtime;
 mod sandbox;
 mod search;
@@ -18,6 +21,7 @@ mod secret;
 mod sessions;
 mod settings;
 mod shell;
+mod snapshots;
 
 pub use cancel::Cancel;
 pub use conversation::{
@@ -26,16 +30,20 @@ pub use conversation::{
 };
 pub use engine::{
     Answer, Approval, Command, ContextReport, ContextSource, Delivery, Diagnostic, Engine, EngineError, ErrorKind,
-    Event, Level, ModelCatalog, ModelListing, Numbered, Page, Pending, Prompt, ProviderReport, Query, Reply,
-    SessionChoice, SkillReport, SkillSource, SkillState, Snapshot, SourceKind, Status, Subject, Subscription,
-    TrustReport,
+    Event, FileAction, Level, ModelCatalog, ModelListing, Numbered, Page, Pending, PlannedFile, Prompt, ProviderReport,
+    Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport, SkillSource, SkillState, Snapshot, SourceKind,
+    Status, Subject, Subscription, TrustReport, TurnSummary,
 };
-pub use entry::{Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
+pub use entry::{Cut, Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
 pub use files::{DirEntry, FileError, FileKind, Files};
 pub use launch::{Environment, Flags, Launch};
 pub use model::{Api, Auth, Effort, Endpoint, ModelId, ModelInfo, ModelSpec, Quirk};
 pub use paths::{normalize, relative_to};
 pub use provider::{Fault, ModelEvent, ModelRequest, ModelStream, Provider, ProviderError, Providers};
+pub use repository::Repository;
+pub use review::{
+    Anchor, Comment, CommentBook, Comments, DiffScope, FileDiff, FileStatus, ReviewAction, Side, StoredComment,
+};
 pub use runtime::{BlockingJob, Clock, Spawner, Timestamp};
 pub use sandbox::{Confinement, Fence, Sandbox, SandboxLevel};
 pub use search::{FindQuery, Found, GrepLine, GrepQuery, Scope, Search, SearchError};
@@ -43,6 +51,7 @@ pub use secret::Secret;
 pub use sessions::{SessionHeader, SessionId, SessionLog, SessionSummary, Sessions, StoreError, StoredSession};
 pub use settings::{Credential, Mode, Profile};
 pub use shell::{Exit, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
+pub use snapshots::{BlobId, Change, Changes, Node, SnapshotId, SnapshotLimits, Snapshots, State, Tree};
 
 /// A mockall mock of each port.
 #[cfg(feature = "mock")]
@@ -50,9 +59,12 @@ pub mod mock {
     pub use crate::engine::MockEngine;
     pub use crate::files::MockFiles;
     pub use crate::provider::{MockProvider, MockProviders};
+    pub use crate::repository::MockRepository;
+    pub use crate::review::MockComments;
     pub use crate::runtime::{MockClock, MockSpawner};
     pub use crate::search::MockSearch;
     pub use crate::sessions::{MockSessionLog, MockSessions};
     pub use crate::settings::MockProfile;
     pub use crate::shell::MockShell;
+    pub use crate::snapshots::MockSnapshots;
 }

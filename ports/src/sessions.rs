@@ -21,6 +21,9 @@ pub trait Sessions: Send + Sync {
 
     /// Becomes the one writer of a session.
     fn open(&self, id: &SessionId) -> Result<StoredSession, StoreError>;
+
+    /// A session as it is now, whoever is writing it. Nothing can be appended.
+    fn read(&self, id: &SessionId) -> Result<StoredSession, StoreError>;
 }
 
 /// An open session, whose entries are numbered from 0. Dropping it lets another writer in.

@@ -17,8 +17,11 @@ pub trait Shell: Send + Sync {
     /// Tries to build the fence, to learn how much of it holds here. Later calls give the same answer.
     async fn sandbox(&self, fence: Arc<Fence>) -> Sandbox;
 
-    /// The folder that confined commands have for temporary files. It lasts as long as the shell.
+    /// The folder that confined commands have for temporary files.
     fn temp_folder(&self) -> io::Result<PathBuf>;
+
+    /// Ends what commands have left running, and removes the temp folder.
+    fn close(&self);
 
     /// A new private file for output that is too long to keep in memory.
     fn save_output(&self) -> io::Result<SavedOutput>;

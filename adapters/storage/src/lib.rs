@@ -1,8 +1,10 @@
 //! What magi keeps under `$MC_HOME`.
 
+mod comments;
 mod failure;
 mod profile;
 mod sessions;
 
+pub use comments::DiskComments;
 pub use profile::DiskProfile;
 pub use sessions::DiskSessions;

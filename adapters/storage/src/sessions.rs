@@ -83,16 +83,25 @@ impl Sessions for DiskSessions {
         let path = self.path(id);
         let file = open_protected(&path, Access::Append).at(&path)?;
         log::lock(&file, &path)?;
-        let mut reader = BufReader::with_capacity(64 << 10, &file);
-        let line = first_line(&mut reader).at(&path)?;
-        let (version, header) = format::decode_header(&line, id).map_err(|cause| invalid(&path, cause))?;
-        if version > format::VERSION {
-            return Err(StoreError::NewerFormat(version));
-        }
-
-        let (index, outline) = index::scan(&mut reader, &line).at(&path)?;
-        Ok(StoredSession { header, outline, log: Arc::new(DiskLog::resume(file, path, index)) })
+        index(file, path, id)
     }
+
+    fn read(&self, id: &SessionId) -> Result<StoredSession, StoreError> {
+        let path = self.path(id);
+        index(open_protected(&path, Access::Read).at(&path)?, path, id)
+    }
+}
+
+fn index(file: File, path: PathBuf, id: &SessionId) -> Result<StoredSession, StoreError> {
+    let mut reader = BufReader::with_capacity(64 << 10, &file);
+    let line = first_line(&mut reader).at(&path)?;
+    let (version, header) = format::decode_header(&line, id).map_err(|cause| invalid(&path, cause))?;
+    if version > format::VERSION {
+        return Err(StoreError::NewerFormat(version));
+    }
+
+    let (index, outline) = index::scan(&mut reader, &line).at(&path)?;
+    Ok(StoredSession { header, outline, log: Arc::new(DiskLog::resume(file, path, index)) })
 }
 
 #[cfg(test)]

@@ -10,8 +10,9 @@ mod runtime;
 mod undertaker;
 
 pub use atomic::{NewFile, replace_file};
+pub use exact::open_folder;
 pub use http::Http;
 pub use process::{GRACE, ProcessGroup};
 pub use protected::{Access, create_private_folder, open_protected, open_resolved, read_bounded, read_protected};
-pub use resolve::resolve;
+pub use resolve::{name_for, resolve};
 pub use runtime::TokioRuntime;

@@ -14,6 +14,11 @@ pub fn resolve(path: &Path) -> Result<PathBuf, FileError> {
     }
 }
 
+/// A file name for what belongs to one project. Stored data depends on it, so it never changes.
+pub fn name_for(root: &Path) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(root.as_os_str().as_encoded_bytes()))
+}
+
 fn walk(mut resolved: PathBuf, path: &Path, links: &mut usize) -> Result<PathBuf, FileError> {
     for component in path.components() {
         match component {

@@ -12,6 +12,7 @@ use grep_searcher::{BinaryDetection, SearcherBuilder};
 use ports::{Cancel, FindQuery, Found, GrepLine, GrepQuery, Scope, Search, SearchError};
 
 use lines::{Cancellable, LineSink};
+pub(crate) use walk::builder as walker;
 
 /// A line longer than this counts as an unreadable file, and is not held in memory.
 const MAX_LINE_BUFFER: usize = 256 << 20;

@@ -95,6 +95,11 @@ impl Shell for SystemShell {
         self.holders.temp_folder()
     }
 
+    fn close(&self) {
+        self.leftovers.lock().expect("no holder panics").clear();
+        self.holders.close();
+    }
+
     fn save_output(&self) -> io::Result<SavedOutput> {
         saved::create(&self.output_folder)
     }

@@ -1,11 +1,15 @@
 //! The definition of every command and flag.
 
+mod review;
+
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser};
 use ports::{Effort, Flags, Mode, ModelId, SessionChoice};
+
+pub use review::{Place, ReviewCommand, RewindArguments, ScopeArguments};
 
 /// A terminal coding agent. With no command, it opens the full-screen interface.
 #[derive(Parser)]
@@ -80,6 +84,15 @@ pub enum Subcommand {
     /// Run one turn with no screen; the answer goes to stdout
     #[command(after_help = "Example:\n  git diff | magi run \"Review this change\"")]
     Run(RunArguments),
+    /// See the changes, and comment on them
+    #[command(
+        subcommand,
+        after_help = "Example:\n  magi review add src/cart.py:6 \"Loop over the items\"\n  magi run \"#diff-changes\""
+    )]
+    Review(ReviewCommand),
+    /// Undo the last turns of the project's latest session, files included
+    #[command(after_help = "Example:\n  magi rewind --turns 2 --dry-run")]
+    Rewind(RewindArguments),
     /// Show what a new session would be told
     #[command(after_help = "Example:\n  magi context --full")]
     Context {

@@ -4,6 +4,7 @@ mod arguments;
 mod failure;
 mod inspect;
 mod output;
+mod review;
 mod run;
 mod setup;
 
@@ -55,6 +56,8 @@ async fn route(Command { subcommand, flags }: Command) -> Result<(), Failure> {
         Subcommand::Context { full, json } => inspect::context(&*engine()?, full, json).await,
         Subcommand::Skills { json } => inspect::skills(&*engine()?, json).await,
         Subcommand::Models { provider, json } => inspect::models(&*engine()?, provider, json).await,
+        Subcommand::Review(command) => review::review(&*engine()?, command).await,
+        Subcommand::Rewind(arguments) => review::rewind(&*engine()?, arguments).await,
         Subcommand::Login(arguments) => setup::login(&*engine()?, arguments).await,
         Subcommand::Trust(arguments) => setup::trust(&*engine()?, arguments).await,
     }

@@ -1,5 +1,7 @@
 //! Numbers the lines of a unified diff's hunks.
 
+use std::ops::Range;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LineKind {
     /// The `@@` line that starts a hunk.
@@ -48,9 +50,37 @@ pub fn diff_lines(hunks: &str) -> impl Iterator<Item = DiffLine<'_>> {
     })
 }
 
+/// What differs in each of two versions of a line. Nothing if they have too little in common for that to help.
+pub fn changed_words(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
+    const MAX_BYTES: usize = 1000;
+    let mut ranges = [Vec::new(), Vec::new()];
+    if old.len().max(new.len()) > MAX_BYTES {
+        return ranges;
+    }
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let words = [old, new].map(|line| line.as_bytes().chunk_by(|a, b| is_word(a) && is_word(b)).collect::<Vec<_>>());
+    let offset = |side: usize, word: usize| words[side][..word].iter().map(|word| word.len()).sum::<usize>();
+    let operations = similar::capture_diff_slices(similar::Algorithm::Myers, &words[0], &words[1]);
+    for (_, old, new) in
+        operations.iter().map(similar::DiffOp::as_tag_tuple).filter(|(tag, ..)| *tag != similar::DiffTag::Equal)
+    {
+        for (side, range) in [old, new].into_iter().enumerate().filter(|(_, range)| !range.is_empty()) {
+            ranges[side].push(offset(side, range.start)..offset(side, range.end));
+        }
+    }
+    let changed: usize = ranges.iter().flatten().map(Range::len).sum();
+    if changed * 5 > (old.trim().len() + new.trim().len()) * 3 { Default::default() } else { ranges }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn changed_words_are_whole_and_only_marked_in_a_line_that_is_mostly_the_same() {
+        assert_eq!(changed_words("RATE = 这个 + a;", "RATE = 这些 + b;"), [vec![7..13, 16..17], vec![7..13, 16..17]]);
+        assert!(changed_words("one thing", "quite another").iter().all(Vec::is_empty));
+    }
 
     #[test]
     fn each_side_counts_its_own_lines() {

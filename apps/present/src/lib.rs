@@ -1,13 +1,15 @@
 //! The display code that the frontends share. Nothing here is durable, and nothing here decides.
 
 mod call;
+mod changes;
 mod diff;
 mod safe;
 mod transcript;
 mod units;
 
 pub use call::{call_title, exit_summary, result_summary};
-pub use diff::{DiffLine, LineKind, diff_lines};
+pub use changes::{action_word, changes_summary, comment_state, status_letter};
+pub use diff::{DiffLine, LineKind, changed_words, diff_lines};
 pub use safe::{safe, safe_json, safe_line};
 pub use transcript::{Block, BlockId, Call, CallState, Content, Transcript};
 pub use units::{age, amount, count, duration};

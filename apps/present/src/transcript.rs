@@ -7,8 +7,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ports::{AssistantMessage, Entry, Event, Level, Outcome, Page, Part, UserMessage};
+use ports::{AssistantMessage, Cut, Entry, Event, Level, Outcome, Page, Part, UserMessage};
 
+use crate::{changes_summary, count};
 pub use call::{Call, CallState};
 use pieces::Splitter;
 
@@ -23,6 +24,8 @@ pub enum Content {
     Answer(String),
     /// One call, or a run of those that only read.
     Calls(Vec<Call>),
+    /// The files that a turn changed.
+    Changes(String),
     Notice(Level, String),
     Failure(String),
 }
@@ -157,7 +160,19 @@ impl Transcript {
                     Outcome::Failed { message } => self.add(Content::Failure(message.clone())),
                 }
             }
-            Entry::Setup(_) | Entry::Note(_) | Entry::ModelChosen { .. } => {}
+            Entry::Changes { changes, .. } => {
+                self.drop_live();
+                changes_summary(changes).into_iter().for_each(|summary| self.add(Content::Changes(summary)));
+            }
+            Entry::Rewound { cut, files } => {
+                let files = count(files.iter().filter(|change| !change.is_of_folder()).count(), "file");
+                self.add(notice(&match cut {
+                    Cut::Undone => format!("The rewind is undone, in {files} too."),
+                    Cut::Nothing => format!("Rewound {files}. /redo takes that back."),
+                    Cut::From(_) => format!("Rewound to here, with {files}. /redo takes that back."),
+                }));
+            }
+            Entry::Setup(_) | Entry::Checkpoint { .. } | Entry::Note(_) | Entry::ModelChosen { .. } => {}
         }
     }
 

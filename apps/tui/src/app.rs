@@ -6,6 +6,8 @@ mod draw;
 mod input;
 mod paging;
 mod reports;
+mod reviewing;
+mod rewinding;
 mod setup;
 mod submit;
 
@@ -20,6 +22,7 @@ use crate::dialog::Dialog;
 use crate::keys::Keymap;
 use crate::menu::Item;
 use crate::outbox::{Desktop, Effect, Outbox, ask};
+use crate::review::Review;
 use crate::view::View;
 use consent::Questions;
 use paging::Paging;
@@ -31,6 +34,7 @@ pub struct App {
     pub composer: Composer,
     pub status: Status,
     pub activity: Activity,
+    pub review: Review,
     pub outbox: Outbox,
     /// The last one has the keyboard.
     dialogs: Vec<Box<dyn Dialog>>,
@@ -44,6 +48,8 @@ pub struct App {
     hint: Option<String>,
     /// A draft that looked like a mistyped command. Sending it again means that it is not.
     doubted: Option<String>,
+    /// When Esc was last pressed with nothing to stop.
+    escaped_at: Option<Timestamp>,
     is_unfocused: bool,
 }
 
@@ -85,6 +91,12 @@ impl App {
         let was_in_turn = self.activity.is_in_turn();
         self.activity.apply(event);
         self.transcript.apply(event);
+        if matches!(
+            event,
+            Event::Entry(Entry::ToolResult(_) | Entry::Shell(_) | Entry::Changes { .. } | Entry::User(_))
+        ) {
+            self.refresh_review();
+        }
         match event {
             Event::Opened { history, .. } => {
                 self.transcript.replace(history);

@@ -48,12 +48,12 @@ pub enum Flow {
 }
 
 impl Stroke {
-    fn closes(&self) -> bool {
+    pub fn closes(&self) -> bool {
         matches!(self, Self::Action(Action::Interrupt | Action::Clear))
     }
 
     /// How many rows it moves, in a list whose page has this many.
-    fn rows(&self, page: isize) -> Option<isize> {
+    pub fn rows(&self, page: isize) -> Option<isize> {
         match self {
             Self::Scroll(rows) => Some(*rows),
             Self::Action(Action::Up | Action::ScrollUp) => Some(-1),
@@ -78,7 +78,7 @@ impl Stroke {
 }
 
 /// Takes rows off the top of `area`.
-fn take_rows(area: &mut Rect, rows: u16) -> Rect {
+pub fn take_rows(area: &mut Rect, rows: u16) -> Rect {
     let taken = Rect { height: rows.min(area.height), ..*area };
     (area.y, area.height) = (area.y + taken.height, area.height - taken.height);
     taken

@@ -24,6 +24,8 @@ pub enum Desktop {
     Notify(String),
     /// Has the user edit this text in their editor.
     Edit(String, Then<Result<String, String>>),
+    /// Opens a file in their editor, at a line.
+    Open(std::path::PathBuf, usize, Then<Result<(), String>>),
     /// Saves the clipboard's image, and gives its path.
     PasteImage(Then<Result<String, String>>),
     Suspend,

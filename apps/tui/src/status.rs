@@ -1,7 +1,7 @@
 //! The last line of the screen.
 
 use ports::{Mode, SandboxLevel, Status};
-use present::{amount, safe_line};
+use present::{amount, count, safe_line};
 use ratatui::text::Span;
 
 use crate::text::theme;
@@ -29,7 +29,11 @@ pub fn status_line(status: &Status, width: usize) -> Vec<Span<'static>> {
         None => Some(format!("context {}", amount(status.context_tokens))),
     };
     let model = model.map(dim).or(status.root.is_absolute().then(|| Span::styled("no model: /login", theme::WARNING)));
-    let ranked = [(2, model), (3, Some(mode)), (0, status.branch.clone().map(dim)), (1, context.map(dim))];
+    let comments = Some(status.waiting_comments).filter(|waiting| *waiting > 0);
+    let comments =
+        comments.map(|waiting| Span::styled(format!("{} to send", count(waiting, "comment")), theme::ACCENT));
+    let ranked =
+        [(2, model), (3, Some(mode)), (0, status.branch.clone().map(dim)), (1, context.map(dim)), (1, comments)];
     let mut fields: Vec<_> = ranked.into_iter().filter_map(|(rank, span)| Some((rank, span?))).collect();
     let needed =
         |fields: &[(u8, Span<'_>)]| fields.iter().map(|(_, span)| span.width() + 3).sum::<usize>().saturating_sub(3);

@@ -52,7 +52,7 @@ impl Terminal {
 
     /// Takes the terminal again after someone else may have changed it.
     pub fn reclaim(&mut self) -> io::Result<()> {
-        self.leave();
+        self.write(LEAVE)?;
         self.enter()
     }
 
@@ -62,7 +62,7 @@ impl Terminal {
     }
 
     fn enter(&mut self) -> io::Result<()> {
-        let mut raw = self.usual.insert(tcgetattr(&self.output)?).clone();
+        let mut raw = self.usual.get_or_insert(tcgetattr(&self.output)?).clone();
         raw.make_raw();
         tcsetattr(&self.output, OptionalActions::Now, &raw)?;
         self.title.clear();

@@ -3,9 +3,9 @@ use std::sync::Arc;
 use domain::{Outside, SessionEngine};
 use ports::{Engine, Launch, Providers};
 use providers::HttpProviders;
-use storage::{DiskProfile, DiskSessions};
+use storage::{DiskComments, DiskProfile, DiskSessions};
 use support::TokioRuntime;
-use workspace::{DiskFiles, SystemShell, TreeSearch};
+use workspace::{DiskFiles, DiskSnapshots, Git, SystemShell, TreeSearch};
 
 /// An engine in this process. It must be used on a tokio runtime.
 pub fn local_engine(launch: Launch) -> Arc<dyn Engine> {
@@ -14,7 +14,11 @@ pub fn local_engine(launch: Launch) -> Arc<dyn Engine> {
 
 pub fn with_providers(providers: Arc<dyn Providers>, launch: Launch) -> Arc<dyn Engine> {
     let runtime = Arc::new(TokioRuntime::default());
+    let git = Git::new(&launch.environment);
     let outside = Outside {
+        snapshots: Arc::new(DiskSnapshots::new(&launch.home, git.clone())),
+        repository: Arc::new(git),
+        comments: Arc::new(DiskComments::new(&launch.home)),
         files: Arc::new(DiskFiles),
         search: Arc::new(TreeSearch),
         shell: Arc::new(SystemShell::new(&launch.home)),

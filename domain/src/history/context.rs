@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ports::{
-    AssistantMessage, Attachment, Dropped, Effort, Entry, FileView, Message, Mode, ModelId, Note, Outcome, Part, Setup,
-    ShellRun, ToolCall, ToolResult, Usage, UserContent, UserMessage,
+    AssistantMessage, Attachment, Change, Cut, Dropped, Effort, Entry, FileView, Message, Mode, ModelId, Note, Outcome,
+    Part, Setup, ShellRun, SnapshotId, ToolCall, ToolResult, Usage, UserContent, UserMessage,
 };
 
 use crate::permissions::mode_text;
@@ -24,6 +24,8 @@ pub struct Context {
     /// What was learned while a request or its calls were under way, and may not stand between them.
     held_back: Vec<Message>,
     is_in_turn: bool,
+    /// That of a turn whose changes are not recorded yet.
+    pub checkpoint: Option<SnapshotId>,
     pub known: Known,
     pub chosen: Option<(ModelId, Option<Effort>)>,
     /// The sum over the session.
@@ -65,6 +67,10 @@ impl Context {
             Entry::Note(note) => self.note(note),
             Entry::ModelChosen { model, effort } => self.chosen = Some((model.clone(), *effort)),
             Entry::Dropped { what } => self.messages = self.without(*what),
+            Entry::Checkpoint { snapshot } => self.checkpoint = Some(snapshot.clone()),
+            Entry::Changes { .. } => self.checkpoint = None,
+            Entry::Rewound { cut: Cut::Nothing, files } => self.held_back.push(said(rewind_text(files))),
+            Entry::Rewound { .. } => {}
             Entry::TurnEnded { .. } => self.is_in_turn = false,
         }
     }
@@ -118,6 +124,9 @@ impl Context {
                 Attachment::Image { name, image } => {
                     content.images.push(image.clone());
                     format!("<image path=\"{name}\"/>")
+                }
+                Attachment::Comments { text, .. } => {
+                    format!("The user's review comments. A stale one's code has since changed.\n{text}")
                 }
                 Attachment::Skill { name, text } => format!("<instructions skill=\"{name}\">\n{text}\n</instructions>"),
             };
@@ -193,6 +202,16 @@ pub fn unfinished(call: &ToolCall) -> Arc<ToolResult> {
 
 fn said(text: String) -> Message {
     Message::User(Arc::new(UserContent { text, images: Vec::new() }))
+}
+
+fn rewind_text(files: &[Change]) -> String {
+    let names: Vec<_> = files
+        .iter()
+        .filter(|change| !change.is_of_folder())
+        .take(50)
+        .map(|change| change.path.display().to_string())
+        .collect();
+    format!("<note>The user put back the files of your last turns, as they were before: {}.</note>", names.join(", "))
 }
 
 fn shell_text(run: &ShellRun) -> String {

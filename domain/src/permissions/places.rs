@@ -141,6 +141,10 @@ impl Places {
         self.workspace.writable.iter().chain(&self.temp).any(|folder| path.starts_with(folder))
     }
 
+    pub fn is_temporary(&self, path: &Path) -> bool {
+        self.temp.as_ref().is_some_and(|temp| path.starts_with(temp))
+    }
+
     /// Where a command with a private `/tmp` would find `path`, if that is somewhere else.
     pub fn in_private_tmp(&self, path: &Path) -> Option<PathBuf> {
         let is_mounted = self.is_writable(path)

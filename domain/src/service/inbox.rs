@@ -26,6 +26,15 @@ struct Activity {
     ended: Cancel,
 }
 
+pub struct Reserved<'a>(&'a Inbox);
+
+impl Drop for Reserved<'_> {
+    fn drop(&mut self) {
+        self.0.withdraw();
+        self.0.next_turn();
+    }
+}
+
 impl Inbox {
     pub fn new(hub: Arc<Hub>) -> Self {
         Self { hub, state: Mutex::default() }
@@ -72,6 +81,15 @@ impl Inbox {
         let (message, _) = state.waiting.remove(0);
         self.show(&state);
         Some((message, state.turn.insert(Activity::default()).cancel.clone()))
+    }
+
+    /// Keeps turns from starting, unless one runs. Input that comes meanwhile is returned.
+    pub fn reserve(&self) -> Option<Reserved<'_>> {
+        let mut state = lock(&self.state);
+        (state.turn.is_none() && state.shell.is_none()).then(|| {
+            state.turn = Some(Activity::default());
+            Reserved(self)
+        })
     }
 
     pub fn start_shell(&self) -> Option<Cancel> {

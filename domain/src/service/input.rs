@@ -5,15 +5,20 @@ use std::path::Path;
 use ports::{Attachment, EngineError, Prompt, UserMessage};
 
 use super::Session;
+use crate::review::{Review, Whose, comments};
 use crate::tools;
 
 const MAX_PROMPT_BYTES: usize = 8 << 20;
+const NO_COMMENTS: &str = "there is no unresolved comment to send";
 /// What `/init` means, unless a skill has that name.
 const INIT: &str = include_str!("../prompt/init.md");
 
 /// Whether `read` has files to read.
 pub fn needs_files(prompt: &Prompt) -> bool {
-    prompt.text.starts_with('/') || !prompt.attachments.is_empty() || !prompt.mentions.is_empty()
+    prompt.text.starts_with('/')
+        || comments::is_asked_for(&prompt.text)
+        || !prompt.attachments.is_empty()
+        || !prompt.mentions.is_empty()
 }
 
 pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError> {
@@ -33,6 +38,18 @@ pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineErro
         attachments.push(Attachment::Skill { name: name.to_owned(), text });
     } else if invoked == Some("init") {
         attachments.push(Attachment::Skill { name: "init".to_owned(), text: INIT.to_owned() });
+    }
+    if comments::is_asked_for(&text) {
+        let review = Review {
+            outside: session.outside.clone(),
+            project: session.project.clone(),
+            session: Whose::Open(session.journal.past()),
+        };
+        match review.attachment(|text| session.config().secrets.mask(text).into_owned())? {
+            Some(attachment) => attachments.push(attachment),
+            None if comments::is_only_the_tag(&text) => return Err(EngineError::usage(NO_COMMENTS)),
+            None => session.hub.inform(format!("Not attached: {NO_COMMENTS}.")),
+        }
     }
     for path in paths {
         attachments.push(tools::attach(session, &path).map_err(EngineError::usage)?);

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use ports::{EngineError, Query, Reply};
 
 use super::SessionEngine;
+use crate::checkpoints::rewind;
 use crate::{instructions, prompt, settings, skills};
 pub use completion::FileIndex;
 
@@ -20,6 +21,19 @@ impl SessionEngine {
                 self.in_project(|outside, project, _| Ok(outside.sessions.recent(&project.root, LISTED_SESSIONS)?))
                     .await?,
             ),
+            Query::Diff { scope } => Reply::Diff(self.review().await?.diff(scope).await?),
+            Query::Comments => {
+                let review = self.review().await?;
+                Reply::Comments(self.outside.blocking(move |_| review.comments()).await?)
+            }
+            Query::Turns => {
+                let past = self.session()?.journal.past();
+                Reply::Turns(self.outside.blocking(move |_| past.as_ref().map_or(Ok(Vec::new()), rewind::turns)).await?)
+            }
+            Query::RewindPlan { rewind } => {
+                let session = self.session()?;
+                Reply::RewindPlan(self.outside.blocking(move |_| rewind::preview(&session, rewind)).await?)
+            }
             Query::Context => self.context().await?,
             Query::Skills => Reply::Skills(match self.session() {
                 Ok(session) => session.skills.0.clone(),

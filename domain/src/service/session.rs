@@ -10,11 +10,13 @@ use serde_json::json;
 
 use super::Config;
 use super::inbox::Inbox;
+use crate::checkpoints::Recorder;
 use crate::history::{self, Journal, Replayed};
 use crate::hub::Hub;
 use crate::outside::lock;
 use crate::permissions::Permissions;
 use crate::project::Project;
+use crate::review::comments;
 use crate::skills::{self, Skills};
 use crate::text::one_line;
 use crate::{Outside, instructions, prompt};
@@ -30,6 +32,7 @@ pub struct Session {
     pub inbox: Inbox,
     pub skills: Skills,
     pub permissions: Permissions,
+    pub recorder: Recorder,
     config: Mutex<Arc<Config>>,
     /// What a conversation that has not begun will be told.
     setup: Mutex<Option<Setup>>,
@@ -105,6 +108,7 @@ impl Session {
                 branch: project.branch(files),
                 mode,
                 sandbox: status.sandbox,
+                waiting_comments: outside.comments.load(&project.root).map_or(0, |book| comments::waiting(&book)),
                 ..Status::default()
             };
         });
@@ -119,6 +123,7 @@ impl Session {
             inbox,
             skills,
             permissions: Permissions::new(mode),
+            recorder: Recorder::default(),
             config,
             setup,
             choice,

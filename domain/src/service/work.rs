@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ports::{Attachment, Cancel, Delivery, EngineError, Entry, Event, Outcome, Prompt, StoreError, UserMessage};
 
 use super::{Session, input};
-use crate::tools;
+use crate::review::comments;
 use crate::turn::Turn;
+use crate::{checkpoints, tools};
 
 impl Session {
     /// Once this returns, the prompt is in the log or waits for the running turn.
@@ -49,13 +50,17 @@ impl Session {
                 self.config().models.prepare(&id, effort).await
             };
             let model = cancel.guard(choosing).await.unwrap_or_else(|| Err(EngineError::failed("interrupted")))?;
+            checkpoints::finish(self).await?;
+            if self.journal.past().is_none_or(|past| past.line.file_records.is_empty()) {
+                checkpoints::warm_up(self);
+            }
             self.catch_up(&message.text)?;
             let attached = message.attachments.iter().filter_map(|attachment| match attachment {
                 Attachment::File { name, .. } => Some(self.project.locate(name)),
-                Attachment::Image { .. } | Attachment::Skill { .. } => None,
+                _ => None,
             });
             self.load_guides([self.project.folder.clone()].into_iter().chain(attached).collect()).await?;
-            self.journal.record(Entry::User(Arc::new(message)))?;
+            self.record_prompt(message)?;
             self.hub.publish(Event::TurnStarted { at: self.outside.clock.now() });
             Ok(Turn::new(self.clone(), model, cancel.clone()))
         };
@@ -66,7 +71,24 @@ impl Session {
     }
 
     pub fn deliver_steering(&self) -> Result<(), StoreError> {
-        self.inbox.deliver_steering(|message| self.journal.record(Entry::User(Arc::new(message))))
+        self.inbox.deliver_steering(|message| self.record_prompt(message))
+    }
+
+    fn record_prompt(&self, message: UserMessage) -> Result<(), StoreError> {
+        let message = Arc::new(message);
+        self.journal.record(Entry::User(message.clone()))?;
+        for attachment in &message.attachments {
+            let Attachment::Comments { ids, .. } = attachment else { continue };
+            let marked = comments::update(&self.outside, &self.project.root, |book| {
+                book.comments.iter_mut().for_each(|comment| comment.is_sent |= ids.contains(&comment.id));
+                Ok(())
+            });
+            match marked {
+                Ok(book) => self.hub.update(|status| status.waiting_comments = comments::waiting(&book)),
+                Err(error) => self.hub.warn(error),
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn shell(self: Arc<Self>, command: String, share: bool) -> Result<(), EngineError> {

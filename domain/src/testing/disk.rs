@@ -39,6 +39,18 @@ impl Disk {
         lock(&self.0).insert(path.into(), node);
     }
 
+    pub fn remove(&self, path: &Path) {
+        lock(&self.0).remove(path);
+    }
+
+    /// Every regular file.
+    pub fn all(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let file = |(path, node): (&PathBuf, &Node)| {
+            if let Node::File(bytes) = node { Some((path.clone(), bytes.clone())) } else { None }
+        };
+        lock(&self.0).iter().filter_map(file).collect()
+    }
+
     pub fn text(&self, path: &str) -> Option<String> {
         self.read(Path::new(path), u64::MAX).ok().map(|bytes| String::from_utf8(bytes).unwrap())
     }

@@ -50,6 +50,12 @@ pub struct Record {
     pub capacity: Option<usize>,
     pub trusted: Option<String>,
     pub allowed: Vec<String>,
+    pub snapshot: BTreeMap<std::path::PathBuf, Vec<u8>>,
+    /// The store has no copy of this.
+    pub lost_content: Option<&'static str>,
+    /// What `HEAD` holds.
+    pub committed: Vec<(&'static str, &'static str)>,
+    pub comments: CommentBook,
     /// The strongest, unless it is set.
     pub level: Option<SandboxLevel>,
     pub credentials: BTreeMap<String, Credential>,
@@ -89,6 +95,9 @@ impl World {
             shell: Arc::new(self.shell()),
             profile: Arc::new(self.profile()),
             sessions: Arc::new(self.sessions()),
+            snapshots: Arc::new(self.snapshots()),
+            repository: Arc::new(self.repository()),
+            comments: Arc::new(self.comments()),
             providers: Arc::new(self.providers()),
             clock: Arc::new(runtime.clock()),
             spawner: Arc::new(runtime.spawner()),
@@ -165,6 +174,7 @@ impl World {
             level: lock(&level).level.unwrap_or(SandboxLevel::Namespaces),
             obstacle: "no".into(),
         });
+        shell.expect_close().return_const(());
         shell.expect_temp_folder().returning(|| Ok("/tmp/private".into()));
         shell.expect_start().returning(move |command| {
             let script = command.script.lines().last().unwrap_or_default().to_owned();

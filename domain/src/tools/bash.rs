@@ -12,6 +12,7 @@ use ports::{Cancel, Detail, Environment, Event, Exit, Level, ShellCommand, Shell
 use serde::Deserialize;
 
 use super::{Job, Output};
+use crate::checkpoints;
 use crate::permissions::{self, Reach, Watch, obstacle_in};
 use crate::secrets::MASK;
 use crate::service::Session;
@@ -63,6 +64,10 @@ pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> 
     command.confinement =
         permissions::clear_command(job, &command.script, arguments.access.unwrap_or_default(), arguments.reason)
             .await?;
+    let is_held_still = command.confinement.as_ref().is_some_and(|confinement| confinement.fence.writable.is_empty());
+    if !is_held_still && !permissions::only_reads(&command.script) {
+        checkpoints::before_change(job, None).await?;
+    }
     let (mut content, exit) = match command.confinement.is_some() {
         true => execute_confined(job, command, seconds).await?,
         false => execute(session, command, Some(job.call_id), seconds, job.cancel).await?,

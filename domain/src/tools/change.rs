@@ -11,10 +11,10 @@ use serde::Deserialize;
 use super::read::{explain, fingerprint};
 use super::{Intent, Job, Output};
 use crate::diff::{self, Diff};
-use crate::permissions;
 use crate::secrets::MASK;
 use crate::service::Session;
 use crate::text::{count, head};
+use crate::{checkpoints, permissions};
 use document::Document;
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -126,6 +126,7 @@ impl Plan {
 async fn carry_out(job: &Job<'_>, plan: Plan) -> Result<Output, String> {
     let Plan { path, before, bytes, diff, is_known, report } = plan;
     permissions::clear_change(job, &path, &diff.hunks).await?;
+    checkpoints::before_change(job, Some(&path)).await?;
     let (session, name, after) = (job.session.clone(), job.session.project.show(&path), fingerprint(&bytes));
     let detail =
         Detail::Change { path: name.clone(), added: diff.added, removed: diff.removed, diff: bounded(&diff.hunks) };

@@ -47,9 +47,9 @@ fn the_log_is_synced_before_a_tool_runs_and_before_the_turn_is_done() {
     let world = World::new([bash("hang")]);
     let mut running = started(&world);
     assert_eq!(world.record().commands.len(), 1);
-    assert_eq!(world.record().synced, 3);
+    assert_eq!(world.record().synced, 4);
     running.send(Command::Interrupt).unwrap();
-    assert_eq!(world.record().synced, 5);
+    assert_eq!(world.record().synced, 7);
 }
 
 #[test]
@@ -100,7 +100,8 @@ fn a_latecomer_is_given_the_work_under_way() {
     assert!(
         matches!(&live[..], [Event::TurnStarted { .. }, Event::ToolStarted { .. }, Event::Output { lines, .. }] if lines == "hang\n")
     );
-    running.runtime.advance();
+    // Past the checkpoint's warm-up, to the command's time limit.
+    (0..2).for_each(|_| assert!(running.runtime.advance()));
     assert_eq!(running.snapshot().live[1..], [Event::TextDelta { text: "so far".into() }]);
     running.send(Command::Interrupt).unwrap();
     assert_eq!(running.snapshot().live, []);

@@ -2,35 +2,68 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Credential, Effort, Mode, ModelId};
+use crate::{Answer, Credential, Effort, Mode, ModelId, ReviewAction, Rewind};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Command {
     /// Makes a session the current one.
-    Open { session: SessionChoice },
+    Open {
+        session: SessionChoice,
+    },
     /// Starts a turn, or waits as `delivery` says if one is running.
-    Prompt { prompt: Prompt, delivery: Delivery },
+    Prompt {
+        prompt: Prompt,
+        delivery: Delivery,
+    },
     /// Runs the user's own command. The model sees the output if `share` is set.
-    Shell { command: String, share: bool },
+    Shell {
+        command: String,
+        share: bool,
+    },
     /// Stops what is running, and returns the input that waits.
     Interrupt,
     /// Returns the input that waits, and stops nothing.
     Withdraw,
     /// Settles an approval. The first answer wins.
-    Answer { call_id: String, answer: Answer },
+    Answer {
+        call_id: String,
+        answer: Answer,
+    },
     /// Applies from the next call on.
-    SetMode { mode: Mode },
+    SetMode {
+        mode: Mode,
+    },
     /// Finds out now which sandbox there is, and not at the first command. The status then tells.
     CheckSandbox,
     /// Uses this model from the next turn on. With `save`, new sessions use it too.
-    SetModel { model: ModelId, effort: Option<Effort>, save: bool },
+    SetModel {
+        model: ModelId,
+        effort: Option<Effort>,
+        save: bool,
+    },
+    Review {
+        action: ReviewAction,
+    },
+    /// With `force`, it also overwrites what has been changed since.
+    Rewind {
+        rewind: Rewind,
+        force: bool,
+    },
     /// Stores a provider's key, its address, or both.
-    Login { provider: String, base_url: Option<String>, credential: Option<Credential> },
+    Login {
+        provider: String,
+        base_url: Option<String>,
+        credential: Option<Credential>,
+    },
     /// Trusts the project's settings, which must still read as `text`. `None` takes the trust back.
-    Trust { text: Option<String> },
+    Trust {
+        text: Option<String>,
+    },
     /// Adds to the prompts that [`Query::PromptHistory`](crate::Query::PromptHistory) gives.
-    Remember { text: String },
+    Remember {
+        text: String,
+    },
     /// Interrupts, waits until all is stored, and lets the session go.
     Close,
 }

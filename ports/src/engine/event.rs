@@ -10,7 +10,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
-    /// Another session became the current one, and this is the end of its history.
+    /// Another session became the current one, or this one was rewound. This is the end of its history.
     Opened {
         session: SessionId,
         history: Page,
@@ -108,6 +108,8 @@ pub struct Status {
     pub model: Option<ModelId>,
     pub effort: Option<Effort>,
     pub mode: Mode,
+    /// Open review comments that the model has not been sent.
+    pub waiting_comments: usize,
     /// Absent until it is known.
     pub sandbox: Option<SandboxLevel>,
     /// The size of the last request and its reply.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ModelId, Page, SessionSummary, ToolSpec};
+use crate::{Comment, DiffScope, FileDiff, ModelId, Page, Rewind, RewindPlan, SessionSummary, ToolSpec, TurnSummary};
 
 /// A question that changes nothing. Its answer is the [`Reply`] of the same name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +32,15 @@ pub enum Query {
     /// Each action that the settings bind to other keys.
     Keys,
     Trust,
+    Diff {
+        scope: DiffScope,
+    },
+    Comments,
+    /// The session's turns, the last first.
+    Turns,
+    RewindPlan {
+        rewind: Rewind,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +57,10 @@ pub enum Reply {
     Keys(BTreeMap<String, Vec<String>>),
     /// Absent when the project has no settings.
     Trust(Option<TrustReport>),
+    Diff(Vec<FileDiff>),
+    Comments(Vec<Comment>),
+    Turns(Vec<TurnSummary>),
+    RewindPlan(RewindPlan),
 }
 
 /// A problem with one file that stops nothing else.

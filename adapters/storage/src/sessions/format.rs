@@ -2,6 +2,7 @@
 //!
 //! `sample-v1.jsonl` holds one of each record, and every later version must still read it.
 
+mod changes;
 mod pieces;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use ports::{self as model, Entry, EntryKind, SessionHeader, SessionId, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use changes::{Change, Cut};
 use pieces::{Attachment, Detail, Dropped, Exit, GuideKind, Image, Note, Outcome, Part, Stop, Tool, Usage, View};
 
 pub const VERSION: u32 = 1;
@@ -67,6 +69,9 @@ pub fn sniff(start: &[u8]) -> Option<EntryKind> {
         b"note" => EntryKind::Note,
         b"model_chosen" => EntryKind::ModelChosen,
         b"dropped" => EntryKind::Dropped,
+        b"checkpoint" => EntryKind::Checkpoint,
+        b"changes" => EntryKind::Changes,
+        b"rewound" => EntryKind::Rewound,
         b"turn_ended" => EntryKind::TurnEnded,
         _ => return None,
     })
@@ -146,6 +151,19 @@ enum Record {
         #[serde(with = "Dropped")]
         what: model::Dropped,
     },
+    Checkpoint {
+        snapshot: String,
+    },
+    Changes {
+        files: Vec<Change>,
+        left_out: Vec<String>,
+        is_late: bool,
+    },
+    Rewound {
+        #[serde(with = "Cut")]
+        cut: model::Cut,
+        files: Vec<Change>,
+    },
     TurnEnded {
         #[serde(flatten, with = "Outcome")]
         outcome: model::Outcome,
@@ -186,6 +204,12 @@ impl From<&Entry> for Record {
             Entry::Note(note) => Self::Note(note),
             Entry::ModelChosen { model, effort } => Self::ModelChosen { model, effort },
             Entry::Dropped { what } => Self::Dropped { what },
+            Entry::Checkpoint { snapshot } => Self::Checkpoint { snapshot: snapshot.0 },
+            Entry::Changes { changes, is_late } => {
+                let model::Changes { files, left_out } = Arc::unwrap_or_clone(changes);
+                Self::Changes { files: convert(files), left_out, is_late }
+            }
+            Entry::Rewound { cut, files } => Self::Rewound { cut, files: convert(files.iter().cloned()) },
             Entry::TurnEnded { outcome, elapsed_ms } => Self::TurnEnded { outcome, elapsed_ms },
         }
     }
@@ -218,6 +242,11 @@ impl From<Record> for Entry {
             Record::Note(note) => Self::Note(note),
             Record::ModelChosen { model, effort } => Self::ModelChosen { model, effort },
             Record::Dropped { what } => Self::Dropped { what },
+            Record::Checkpoint { snapshot } => Self::Checkpoint { snapshot: model::SnapshotId(snapshot) },
+            Record::Changes { files, left_out, is_late } => {
+                Self::Changes { changes: Arc::new(model::Changes { files: convert(files), left_out }), is_late }
+            }
+            Record::Rewound { cut, files } => Self::Rewound { cut, files: convert(files).into() },
             Record::TurnEnded { outcome, elapsed_ms } => Self::TurnEnded { outcome, elapsed_ms },
         }
     }

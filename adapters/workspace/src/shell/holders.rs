@@ -42,6 +42,11 @@ impl Holders {
         self.found.get_or_init(probe).clone()
     }
 
+    pub fn close(&self) {
+        self.started.lock().expect("no holder panics").clear();
+        self.temp.lock().expect("no holder panics").take();
+    }
+
     pub fn running(&self, fence: &Fence) -> Option<Arc<Holder>> {
         let mut started = self.started.lock().expect("no holder panics");
         started.retain(|(_, holder)| holder.is_alive());

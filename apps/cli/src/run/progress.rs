@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 
 use ports::{AssistantMessage, Entry, Event, Level, Stop, ToolResult};
-use present::{call_title, duration, result_summary};
+use present::{call_title, changes_summary, duration, result_summary};
 
 use crate::output::{note, print};
 
@@ -24,6 +24,10 @@ impl Progress {
             Event::Entry(Entry::Assistant(reply)) => return self.reply(reply),
             Event::Entry(Entry::ToolResult(result)) => self.result(result),
             Event::Entry(Entry::Guide(guide)) => note(format_args!("Loaded {}", guide.path.display())),
+            Event::Entry(Entry::Changes { changes, .. }) => {
+                changes_summary(changes)
+                    .inspect(|summary| note(format_args!("{summary} (magi review diff --last-turn, magi rewind)")));
+            }
             Event::Entry(Entry::Dropped { .. }) => {
                 note("The provider refused an image or old reasoning, which is now left out.")
             }

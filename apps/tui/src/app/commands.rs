@@ -3,7 +3,7 @@
 use ports::{Command, Delivery, Effort, ModelId, SessionChoice};
 use present::age;
 
-use super::{App, consent, reports, setup};
+use super::{App, consent, reports, rewinding, setup};
 use crate::dialog::Picker;
 use crate::menu::Item;
 use crate::outbox::{Effect, ask};
@@ -18,6 +18,10 @@ pub struct Slash {
 
 pub const COMMANDS: &[Slash] = &[
     Slash { name: "/help", help: "Keys and commands", run: |app, _| reports::help(app) },
+    Slash { name: "/diff", help: "Review the changes; /diff BRANCH for a base", run: App::open_review },
+    Slash { name: "/rewind", help: "Go back to before an earlier prompt", run: |app, _| rewinding::choose_turn(app) },
+    Slash { name: "/undo", help: "Rewind the last turn, files too", run: |app, _| rewinding::undo(app) },
+    Slash { name: "/redo", help: "Take the last rewind back", run: |app, _| rewinding::redo(app) },
     Slash { name: "/model", help: "Choose the model; or /model provider/name", run: model },
     Slash { name: "/effort", help: "Choose how hard the model thinks", run: effort },
     Slash { name: "/permissions", help: "Choose what it may do unasked", run: consent::choose_mode },

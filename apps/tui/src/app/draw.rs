@@ -29,9 +29,14 @@ impl App {
             Some(dialog) => {
                 let height = dialog.height(area);
                 let cursor = dialog.draw(take_bottom(&mut area, height.into()), buffer);
-                self.draw_transcript(area, buffer);
+                if self.review.is_open {
+                    self.review.draw(area, buffer);
+                } else {
+                    self.draw_transcript(area, buffer);
+                }
                 cursor
             }
+            None if self.review.is_open => self.review.draw(area, buffer),
             None => self.draw_main(area, buffer, now),
         };
         self.load_earlier();

@@ -2,7 +2,7 @@
 
 use ports::{Command, Delivery, Timestamp};
 
-use super::{App, commands, consent, reports};
+use super::{App, commands, consent, reports, rewinding};
 use crate::composer::Kind;
 use crate::dialog::{Find, Flow, Picker, Stroke};
 use crate::keys::Action;
@@ -10,10 +10,13 @@ use crate::menu::Item;
 use crate::outbox::{Desktop, Effect, ask};
 use crate::terminal::Input;
 
+const DOUBLE_PRESS: std::time::Duration = std::time::Duration::from_secs(1);
+
 impl App {
     pub fn handle(&mut self, input: Input, now: Timestamp) {
         let stroke = match input {
             Input::Focus(is_focused) => return self.is_unfocused = !is_focused,
+            Input::Point(..) if self.review.is_open => return,
             Input::Point(gesture, column, row) => {
                 return self
                     .view
@@ -45,6 +48,15 @@ impl App {
                 self.dialogs.pop();
             }
             return;
+        }
+        if self.review.is_open {
+            return self.review.handle(stroke).into_iter().for_each(|wish| self.grant(wish));
+        }
+        let is_idle_escape =
+            stroke == Stroke::Action(Action::Interrupt) && !self.activity.is_busy() && self.composer.editor.is_empty();
+        let earlier = std::mem::replace(&mut self.escaped_at, is_idle_escape.then_some(now));
+        if is_idle_escape && earlier.is_some_and(|earlier| now.since(earlier) < DOUBLE_PRESS) {
+            return rewinding::choose_turn(self);
         }
         if !matches!(stroke, Stroke::Scroll(_)) {
             self.hint = None;

@@ -23,7 +23,7 @@ actions! {
         Newline "newline" "ctrl-j shift-enter alt-enter" "New line",
         FollowUp "follow_up" "tab" "Complete, or queue for after the turn",
         Withdraw "withdraw" "alt-up" "Take queued text back",
-        Interrupt "interrupt" "esc" "Interrupt, or close",
+        Interrupt "interrupt" "esc" "Interrupt, or close; twice, go back",
         NextMode "next_mode" "shift-tab" "Workspace, read-only or ask",
         Clear "clear" "ctrl-c" "Clear the draft; else stop; else leave",
         Leave "leave" "ctrl-d" "Leave, when the draft is empty",

@@ -1,6 +1,8 @@
 //! The clipboard, notifications, the user's editor and job control.
 
+use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -33,6 +35,12 @@ impl Terminal {
                 self.enter()?;
                 then(app, edited.map_err(|error| format!("{error}; the draft is unchanged")));
             }
+            Desktop::Open(path, line, then) => {
+                self.leave();
+                let opened = run_editor(&path, Some(line)).await;
+                self.enter()?;
+                then(app, opened.map_err(|error| error.to_string()));
+            }
             Desktop::PasteImage(then) => then(app, self.save_image().await.map_err(|error| error.to_string())),
             Desktop::Suspend => {
                 self.leave();
@@ -63,12 +71,28 @@ impl Terminal {
 async fn edit(text: &str) -> io::Result<String> {
     let file = tempfile::Builder::new().prefix("magi-").suffix(".md").tempfile()?;
     fs_err::write(file.path(), text)?;
-    // The variable may hold arguments, as in `code --wait`.
-    let status =
-        Command::new("sh").args(["-c", r#"eval "${VISUAL:-${EDITOR:-vi}}" '"$0"'"#]).arg(file.path()).status().await?;
-    if !status.success() {
-        return Err(io::Error::other(format!("the editor failed ({status}); check $VISUAL and $EDITOR")));
-    }
+    run_editor(file.path(), None).await?;
     let edited = fs_err::read(file.path())?;
     Ok(encoding_rs::UTF_8.decode(&edited).0.replace("\r\n", "\n"))
+}
+
+async fn run_editor(path: &Path, line: Option<usize>) -> io::Result<()> {
+    let chosen =
+        ["VISUAL", "EDITOR"].iter().filter_map(|name| std::env::var(name).ok()).find(|value| !value.is_empty());
+    let editor = chosen.unwrap_or_else(|| "vi".to_owned());
+    let name = editor.split(' ').next().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
+    let with_line = |line| OsString::from_iter([path.as_os_str(), format!(":{line}").as_ref()]);
+    let arguments = match (line, name) {
+        (None, _) => vec![path.into()],
+        (Some(line), "code" | "codium" | "cursor") => vec!["--goto".into(), with_line(line)],
+        (Some(line), "zed" | "subl" | "hx") => vec![with_line(line)],
+        (Some(line), _) => vec![format!("+{line}").into(), path.into()],
+    };
+    // The variable may hold arguments, as in `code --wait`. The path never passes through the shell's parser.
+    let status = Command::new("sh").args(["-c", &format!("{editor} \"$@\""), "sh"]).args(arguments).status().await?;
+    if status.success() {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!("the editor failed ({status}); check $VISUAL and $EDITOR")))
+    }
 }

@@ -34,6 +34,12 @@ pub fn lay_out(block: &Block, look: &Look<'_>, rows: &mut Rows) {
         Content::Reasoning(text) => reasoning(text.trim(), block.is_live, look, rows),
         Content::Answer(text) => markdown(text, rows),
         Content::Calls(calls) => call::lay_out(calls, look, rows),
+        Content::Changes(summary) => {
+            rows.line(
+                &[Span::raw("  ")],
+                &[Span::styled(summary, theme::DIM), Span::styled("  /diff /rewind", theme::ACCENT)],
+            );
+        }
         Content::Notice(Level::Info, text) => rows.text(Span::raw("  "), text, theme::DIM),
         Content::Notice(Level::Warning, text) => {
             rows.text(Span::styled("  note  ", theme::WARNING), text, theme::PLAIN)
@@ -63,6 +69,7 @@ fn prompt(message: &UserMessage, look: &Look<'_>, rows: &mut Rows) {
     for attachment in &message.attachments {
         let text = match attachment {
             Attachment::File { name, .. } | Attachment::Image { name, .. } => format!("attached {name}"),
+            Attachment::Comments { ids, .. } => format!("with {}", count(ids.len(), "review comment")),
             Attachment::Skill { name, .. } => format!("with the instructions of /{name}"),
         };
         rows.single(&[Span::raw("     ")], Span::styled(text, theme::DIM), "");

@@ -88,7 +88,11 @@ impl Search {
 fn texts(content: &Content) -> Vec<&str> {
     match content {
         Content::Prompt(message) => vec![&message.text],
-        Content::Reasoning(text) | Content::Answer(text) | Content::Notice(_, text) | Content::Failure(text) => {
+        Content::Changes(text)
+        | Content::Reasoning(text)
+        | Content::Answer(text)
+        | Content::Notice(_, text)
+        | Content::Failure(text) => {
             vec![text]
         }
         Content::Calls(calls) => {

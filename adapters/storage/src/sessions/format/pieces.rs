@@ -130,6 +130,7 @@ pub enum Attachment {
     File { name: String, text: String, view: Option<View> },
     Image { name: String, image: Image },
     Skill { name: String, text: String },
+    Comments { ids: Vec<u32>, text: String },
 }
 
 impl From<model::Attachment> for Attachment {
@@ -138,6 +139,7 @@ impl From<model::Attachment> for Attachment {
             model::Attachment::File { name, text, view } => Self::File { name, text, view: view.map(Into::into) },
             model::Attachment::Image { name, image } => Self::Image { name, image: image.into() },
             model::Attachment::Skill { name, text } => Self::Skill { name, text },
+            model::Attachment::Comments { ids, text } => Self::Comments { ids, text },
         }
     }
 }
@@ -148,6 +150,7 @@ impl From<Attachment> for model::Attachment {
             Attachment::File { name, text, view } => Self::File { name, text, view: view.map(Into::into) },
             Attachment::Image { name, image } => Self::Image { name, image: image.into() },
             Attachment::Skill { name, text } => Self::Skill { name, text },
+            Attachment::Comments { ids, text } => Self::Comments { ids, text },
         }
     }
 }

@@ -1,0 +1,173 @@
+//! Runs git, so that it only reads and starts no program that a repository's config names.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use ports::{BlobId, Environment, FileError, Node, Repository, State};
+
+/// The variables by which git finds itself and the user's own config. The rest could point it at another repository.
+const PASSED: &[&str] =
+    &["PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"];
+/// No monitor, no hook, and no fetch of a missing object.
+const INERT: &[&str] = &["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"];
+
+#[derive(Clone)]
+pub struct Git {
+    environment: Environment,
+}
+
+impl Git {
+    pub fn new(environment: &Environment) -> Self {
+        let mut environment = environment.clone();
+        environment.retain(|name, _| PASSED.contains(&name));
+        [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", ""), ("LC_ALL", "C")]
+            .iter()
+            .for_each(|(name, value)| environment.set(name, value));
+        // As for the project root, a dotfiles repository in the home folder does not count.
+        let home = environment.get("HOME").unwrap_or_default().to_owned();
+        environment.set("GIT_CEILING_DIRECTORIES", home);
+        Self { environment }
+    }
+
+    /// The content of each file of `HEAD`. Empty if there is no such thing.
+    pub(crate) fn committed(&self, root: &Path) -> HashMap<OsString, BlobId> {
+        let listing = output(&mut self.command(root, &["ls-tree", "-r", "-z", "HEAD"])).unwrap_or_default();
+        let blob = |record: &[u8]| {
+            let (head, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
+            let id = str::from_utf8(head).ok()?.split_once(" blob ")?.1;
+            Some((OsStr::from_bytes(&path[1..]).to_owned(), BlobId(id.to_owned())))
+        };
+        records(&listing).filter_map(blob).collect()
+    }
+
+    /// Gives `each` the content of every id, in order.
+    pub(crate) fn blobs(
+        &self,
+        root: &Path,
+        ids: &[&BlobId],
+        limit: u64,
+        mut each: impl FnMut(Result<Vec<u8>, FileError>),
+    ) {
+        let mut command = self.command(root, &["cat-file", "--batch", "--buffer"]);
+        let started = (!ids.is_empty())
+            .then(|| command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn());
+        let Some(Ok(mut child)) = started else { return ids.iter().for_each(|_| each(Err(FileError::NotFound))) };
+        let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let wanted: String = ids.iter().flat_map(|id| [&*id.0, "\n"]).collect();
+        std::thread::scope(|scope| {
+            scope.spawn(move || input.write_all(wanted.as_bytes()));
+            let mut output = BufReader::with_capacity(64 << 10, output);
+            ids.iter().for_each(|_| each(next_blob(&mut output, limit)));
+        });
+        let _ = child.wait();
+    }
+
+    fn command(&self, root: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command
+            .args(INERT)
+            .args(arguments)
+            .current_dir(root)
+            .env_clear()
+            .envs(self.environment.iter())
+            .stdin(Stdio::null());
+        command
+    }
+
+    fn tracked(&self, root: &Path, commit: Option<&str>) -> Result<Vec<u8>, String> {
+        // To compare a file, git may pipe it through a filter. There is no switch for that, so each is set to nothing.
+        let names = output(&mut self.command(root, &["config", "-z", "--name-only", "--get-regexp", r"^filter\."]))
+            .unwrap_or_default();
+        let compare = |tree: &str| {
+            let mut command =
+                self.command(root, &["diff-index", "--raw", "-z", "--relative", "--ignore-submodules=all", tree, "--"]);
+            for (index, name) in records(&names).enumerate() {
+                command
+                    .env(format!("GIT_CONFIG_KEY_{index}"), OsStr::from_bytes(name))
+                    .env(format!("GIT_CONFIG_VALUE_{index}"), "");
+            }
+            output(command.env("GIT_CONFIG_COUNT", records(&names).count().to_string()))
+        };
+        compare(commit.unwrap_or("HEAD")).or_else(|error| {
+            match output(&mut self.command(root, &["rev-parse", "--verify", "-q", "HEAD"])) {
+                Ok(_) => Err(error),
+                // Before the first commit, everything is compared with the empty tree.
+                Err(_) => compare(&line(&mut self.command(root, &["hash-object", "-t", "tree", "--stdin"]))?),
+            }
+        })
+    }
+}
+
+impl Repository for Git {
+    fn merge_base(&self, root: &Path, branch: &str) -> Result<String, String> {
+        line(&mut self.command(root, &["merge-base", "--end-of-options", "HEAD", branch]))
+    }
+
+    fn differing(&self, root: &Path, commit: &Option<String>) -> Result<Vec<(PathBuf, State)>, String> {
+        let (tracked, untracked) = std::thread::scope(|scope| {
+            let untracked =
+                scope.spawn(|| output(&mut self.command(root, &["ls-files", "-z", "--others", "--exclude-standard"])));
+            (self.tracked(root, commit.as_deref()), untracked.join().expect("running git does not panic"))
+        });
+        let (untracked, tracked) = (untracked?, tracked?);
+        let path = |bytes| PathBuf::from(OsStr::from_bytes(bytes));
+        let tracked: Vec<_> = records(&tracked).collect();
+        let tracked = tracked.as_chunks().0.iter().map(|[raw, name]| (path(name), committed_state(raw)));
+        let mut paths: Vec<_> = tracked.chain(records(&untracked).map(|name| (path(name), None))).collect();
+        // After `git rm --cached`, a file is in both lists.
+        paths.sort_by(|(a, _), (b, _)| a.cmp(b));
+        paths.dedup_by(|(later, _), (first, _)| later == first);
+        Ok(paths)
+    }
+}
+
+/// From `:100644 100755 <old id> <new id> M`.
+fn committed_state(raw: &[u8]) -> State {
+    let mut fields = str::from_utf8(raw).ok()?.trim_start_matches(':').split(' ');
+    let (mode, content) = (fields.next()?, BlobId(fields.nth(1)?.to_owned()));
+    match mode {
+        "100644" => Some(Node::File { mode: 0o644, content }),
+        "100755" => Some(Node::File { mode: 0o755, content }),
+        "120000" => Some(Node::Link { content }),
+        _ => None,
+    }
+}
+
+fn next_blob(output: &mut impl BufRead, limit: u64) -> Result<Vec<u8>, FileError> {
+    let mut head = String::new();
+    output.read_line(&mut head)?;
+    let size: u64 = head.trim_end().split(' ').nth(2).and_then(|size| size.parse().ok()).ok_or(FileError::NotFound)?;
+    if size > limit {
+        io::copy(&mut output.take(size + 1), &mut io::sink())?;
+        return Err(FileError::TooLarge { limit });
+    }
+    let mut content = vec![0; size as usize + 1];
+    output.read_exact(&mut content)?;
+    content.pop();
+    Ok(content)
+}
+
+fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
+    listing.split(|byte| *byte == 0).filter(|record| !record.is_empty())
+}
+
+fn output(command: &mut Command) -> Result<Vec<u8>, String> {
+    let output = command.output().map_err(|error| format!("git cannot be run: {error}"))?;
+    let complaint = || {
+        String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .next()
+            .unwrap_or("git failed")
+            .trim_start_matches("fatal: ")
+            .to_owned()
+    };
+    if output.status.success() { Ok(output.stdout) } else { Err(complaint()) }
+}
+
+fn line(command: &mut Command) -> Result<String, String> {
+    Ok(String::from_utf8_lossy(&output(command)?).trim().to_owned())
+}

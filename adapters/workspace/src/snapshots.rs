@@ -1,0 +1,86 @@
+//! Checkpoints of a project, under `$MC_HOME/checkpoints`.
+//!
+//! A snapshot is a list of files with the hash of each. Hashes are git's, so a file whose hash is in `HEAD` has exactly
+//! those bytes there and need not be copied. A file whose times and size are as last seen is not read again.
+
+mod compare;
+mod manifest;
+mod node;
+mod scan;
+mod store;
+
+use std::path::{Path, PathBuf};
+
+use ports::{BlobId, Changes, FileError, Node, SnapshotId, Snapshots, Tree};
+
+use crate::Git;
+use store::Store;
+
+/// No content that is asked for is larger.
+const MAX_BLOB_BYTES: u64 = 128 << 20;
+
+pub struct DiskSnapshots {
+    folder: PathBuf,
+    git: Git,
+}
+
+impl DiskSnapshots {
+    pub fn new(home: &Path, git: Git) -> Self {
+        Self { folder: home.join("checkpoints"), git }
+    }
+
+    fn store(&self, root: &Path) -> Store {
+        Store::new(self.folder.join(support::name_for(root)))
+    }
+}
+
+impl Snapshots for DiskSnapshots {
+    fn take(&self, tree: &Tree) -> Result<SnapshotId, FileError> {
+        let store = self.store(&tree.root);
+        let _lock = store.lock()?;
+        scan::refresh(tree, &store, &self.git, None)?;
+        store.hold_latest()
+    }
+
+    fn changes(&self, tree: &Tree, since: &SnapshotId) -> Result<Changes, FileError> {
+        let store = self.store(&tree.root);
+        let _lock = store.lock()?;
+        let before = store.held(since)?;
+        let after = scan::refresh(tree, &store, &self.git, Some(&before))?;
+        let changes = compare::changes(&before, &after);
+        compare::secure(&changes, tree, &store, &self.git)?;
+        Ok(changes)
+    }
+
+    fn release(&self, root: &Path, snapshot: &SnapshotId) {
+        self.store(root).release(snapshot);
+    }
+
+    fn keep(&self, root: &Path, content: &[u8]) -> Result<BlobId, FileError> {
+        let id = store::hash(content).into();
+        self.store(root).write(&id, content).map(|()| id)
+    }
+
+    fn contents(&self, root: &Path, ids: &[BlobId]) -> Vec<Result<Vec<u8>, FileError>> {
+        let store = self.store(root);
+        let mut contents: Vec<_> = ids.iter().map(|id| store.read(id, MAX_BLOB_BYTES)).collect();
+        let (lacking, slots): (Vec<_>, Vec<_>) =
+            ids.iter().zip(&mut contents).filter(|(_, content)| content.is_err()).unzip();
+        let mut slots = slots.into_iter();
+        self.git.blobs(root, &lacking, MAX_BLOB_BYTES, |content| {
+            slots.next().into_iter().zip([content]).for_each(|(slot, content)| *slot = content)
+        });
+        contents
+    }
+
+    fn look(&self, path: &Path, limit: u64) -> Result<Option<Node<Vec<u8>>>, FileError> {
+        node::look(path, limit)
+    }
+
+    fn put(&self, path: &Path, node: &Option<Node<Vec<u8>>>) -> Result<(), FileError> {
+        node::put(path, node.as_ref())
+    }
+}
+
+#[cfg(test)]
+mod tests;

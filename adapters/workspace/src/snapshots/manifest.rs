@@ -1,0 +1,132 @@
+//! The list of a tree's files at one moment. It is only a cache and a turn's working note: what lasts is in the session's log.
+
+use std::ffi::OsStr;
+use std::fs::Metadata;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use ports::{BlobId, Node};
+use rustix::fs::{FileType, RawMode};
+use serde::{Deserialize, Serialize};
+
+const NANOS: i64 = 1_000_000_000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Manifest {
+    /// When the scan began, by the clock that stamps files.
+    #[serde(skip)]
+    pub taken: i64,
+    /// Bytes copied since the store was last pruned.
+    pub copied: u64,
+    /// In the order of their paths' bytes.
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    #[serde(with = "serde_bytes")]
+    pub path: Vec<u8>,
+    pub stat: Stat,
+    pub content: Content,
+    /// git tracks it, so it counts even if it is ignored.
+    pub is_tracked: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Stat {
+    pub mode: u32,
+    pub size: u64,
+    pub inode: u64,
+    /// Unlike the modification time, no program can set this back.
+    pub changed: i64,
+    pub born: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Content {
+    /// A folder's, or not read yet.
+    None,
+    Copied(Hash),
+    InGit(Hash),
+    TooLarge,
+    OverBudget,
+    Unreadable,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Hash(#[serde(with = "serde_bytes")] pub [u8; 20]);
+
+impl From<Hash> for BlobId {
+    fn from(hash: Hash) -> Self {
+        Self(hex::encode(hash.0))
+    }
+}
+
+impl From<&Metadata> for Stat {
+    fn from(metadata: &Metadata) -> Self {
+        let changed = metadata.ctime() * NANOS + metadata.ctime_nsec();
+        let born = metadata.created().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        let born = born.map_or(changed, |since| since.as_nanos() as i64);
+        // A folder's own times only say that something in it changed.
+        let (size, changed) = if metadata.is_dir() { (0, 0) } else { (metadata.len(), changed) };
+        Self { mode: metadata.mode(), size, inode: metadata.ino(), changed, born }
+    }
+}
+
+impl Stat {
+    pub fn kind(&self) -> FileType {
+        FileType::from_raw_mode(self.mode as RawMode)
+    }
+}
+
+impl Manifest {
+    /// The kernel stamps files by a coarse clock, which runs a little behind the usual one.
+    pub fn now() -> i64 {
+        #[cfg(target_os = "linux")]
+        let now = rustix::time::clock_gettime(rustix::time::ClockId::RealtimeCoarse);
+        #[cfg(not(target_os = "linux"))]
+        let now = rustix::time::clock_gettime(rustix::time::ClockId::Realtime);
+        now.tv_sec * NANOS + now.tv_nsec
+    }
+
+    /// A file that was written in the tick in which it was read could change again and keep its stamp.
+    pub fn is_settled(&self, entry: &Entry) -> bool {
+        let is_in_whole_seconds = entry.stat.changed % NANOS == 0;
+        entry.stat.changed + if is_in_whole_seconds { 2 * NANOS } else { 0 } < self.taken
+    }
+}
+
+impl Entry {
+    pub fn path(&self) -> &Path {
+        Path::new(OsStr::from_bytes(&self.path))
+    }
+
+    pub fn hash(&self) -> Option<Hash> {
+        if let Content::Copied(hash) | Content::InGit(hash) = self.content { Some(hash) } else { None }
+    }
+
+    /// The error says why its content was not recorded.
+    pub fn node(&self) -> Result<Node<BlobId>, &'static str> {
+        let mode = self.stat.mode & 0o7777;
+        match (self.content, self.stat.kind()) {
+            (_, FileType::Directory) => Ok(Node::Folder { mode }),
+            (Content::Copied(hash) | Content::InGit(hash), FileType::Symlink) => {
+                Ok(Node::Link { content: hash.into() })
+            }
+            (Content::Copied(hash) | Content::InGit(hash), _) => Ok(Node::File { mode, content: hash.into() }),
+            (Content::TooLarge, _) => Err("it is too large"),
+            (Content::OverBudget, _) => Err("the checkpoint was full"),
+            (Content::None | Content::Unreadable, _) => Err("it could not be read"),
+        }
+    }
+}
+
+/// Each path of either list, with its entry in each.
+pub fn pairs<'a>(old: &'a [Entry], new: &'a [Entry]) -> impl Iterator<Item = (Option<&'a Entry>, Option<&'a Entry>)> {
+    let (mut old, mut new) = (old.iter().peekable(), new.iter().peekable());
+    std::iter::from_fn(move || {
+        let first = old.peek().into_iter().chain(new.peek()).map(|entry| &entry.path).min()?;
+        Some((old.next_if(|entry| entry.path == *first), new.next_if(|entry| entry.path == *first)))
+    })
+}

@@ -1,0 +1,149 @@
+//! One project's contents and manifests on the disk.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use ports::{BlobId, FileError, SnapshotId};
+use sha1::{Digest, Sha1};
+use support::{Access, create_private_folder, open_protected, read_protected};
+
+use super::manifest::{Content, Hash, Manifest};
+
+/// A new layout takes new names, and the old files are then simply not found.
+const LATEST: &str = "latest-1";
+const HELD: &str = "held-1";
+/// Where its time stands in a manifest's file, which is all that changes when the tree has not.
+const TAKEN_BYTES: usize = size_of::<i64>();
+/// A snapshot that is held this long belongs to a session that crashed and was never opened again.
+const ABANDONED: Duration = Duration::from_secs(30 * 24 * 3600);
+
+pub struct Store(PathBuf);
+
+pub fn hash(content: &[u8]) -> Hash {
+    Hash(Sha1::new().chain_update(format!("blob {}\0", content.len())).chain_update(content).finalize().into())
+}
+
+impl Store {
+    pub fn new(folder: PathBuf) -> Self {
+        Self(folder)
+    }
+
+    /// Held for a scan, so that two sessions in one project share its work.
+    pub fn lock(&self) -> Result<File, FileError> {
+        create_private_folder(&self.0.join(HELD))?;
+        let file = open_protected(&self.0.join("lock"), Access::AppendOrCreate)?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    /// Empty if there is none, or it is damaged.
+    pub fn latest(&self) -> Manifest {
+        load(&self.0.join(LATEST)).unwrap_or_default()
+    }
+
+    pub fn save_latest(&self, manifest: &Manifest) -> Result<(), FileError> {
+        let bytes = postcard::to_extend(manifest, manifest.taken.to_le_bytes().to_vec()).map_err(io::Error::other)?;
+        write_whole(&self.0.join(LATEST), &bytes)
+    }
+
+    pub fn stamp(&self, taken: i64) -> Result<(), FileError> {
+        Ok(File::options().write(true).open(self.0.join(LATEST))?.write_all_at(&taken.to_le_bytes(), 0)?)
+    }
+
+    pub fn hold_latest(&self) -> Result<SnapshotId, FileError> {
+        let id = SnapshotId(uuid::Uuid::now_v7().simple().to_string());
+        std::fs::copy(self.0.join(LATEST), self.held_path(&id))?;
+        Ok(id)
+    }
+
+    pub fn held(&self, id: &SnapshotId) -> Result<Manifest, FileError> {
+        load(&self.held_path(id))
+    }
+
+    pub fn release(&self, id: &SnapshotId) {
+        let _ = std::fs::remove_file(self.held_path(id));
+    }
+
+    pub fn write(&self, id: &BlobId, content: &[u8]) -> Result<(), FileError> {
+        let path = self.object(id);
+        let is_whole = path.metadata().is_ok_and(|found| found.len() == content.len() as u64);
+        if is_whole && self.renew(id) { Ok(()) } else { write_whole(&path, content) }
+    }
+
+    /// Contents are not synced, so each is checked against its name.
+    pub fn read(&self, id: &BlobId, limit: u64) -> Result<Vec<u8>, FileError> {
+        Some(read_protected(&self.object(id), limit)?)
+            .filter(|content| BlobId::from(hash(content)) == *id)
+            .ok_or(FileError::NotFound)
+    }
+
+    /// Puts a content last in line for pruning, if it is there.
+    pub fn renew(&self, id: &BlobId) -> bool {
+        File::open(self.object(id)).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
+    }
+
+    /// Removes the oldest contents until the rest fit. What a manifest lists stays.
+    pub fn prune<'a>(&self, limit: u64, in_use: impl Iterator<Item = &'a Manifest>) {
+        let list = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let copies = |manifest: &Manifest| {
+            let hashes = manifest
+                .entries
+                .iter()
+                .filter_map(|entry| if let Content::Copied(hash) = entry.content { Some(hash) } else { None });
+            hashes.map(|hash| self.object(&hash.into())).collect::<Vec<_>>()
+        };
+        let mut needed: HashSet<_> = in_use.flat_map(copies).collect();
+        for held in list(self.0.join(HELD)) {
+            match held.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok()) {
+                Some(age) if age > ABANDONED => drop(std::fs::remove_file(held.path())),
+                _ => needed.extend(load(&held.path()).iter().flat_map(copies)),
+            }
+        }
+        let objects = list(self.0.join("objects")).flat_map(|group| list(group.path()));
+        let mut objects: Vec<_> = objects
+            .filter_map(|object| {
+                object.metadata().ok().map(|found| (found.mtime(), found.mtime_nsec(), found.len(), object.path()))
+            })
+            .collect();
+        objects.sort_unstable();
+        let mut total: u64 = objects.iter().map(|(_, _, size, _)| size).sum();
+        for (_, _, size, path) in objects {
+            if total > limit && !needed.contains(&path) && std::fs::remove_file(path).is_ok() {
+                total -= size;
+            }
+        }
+    }
+
+    fn object(&self, id: &BlobId) -> PathBuf {
+        let name = plain(&id.0);
+        self.0.join("objects").join(name.get(..2).unwrap_or_default()).join(name)
+    }
+
+    fn held_path(&self, id: &SnapshotId) -> PathBuf {
+        self.0.join(HELD).join(plain(&id.0))
+    }
+}
+
+/// Ids come from a log, which someone may have edited.
+fn plain(id: &str) -> String {
+    id.chars().filter(char::is_ascii_hexdigit).collect()
+}
+
+fn load(path: &Path) -> Result<Manifest, FileError> {
+    let bytes = read_protected(path, u64::MAX - 1)?;
+    let damaged = || FileError::Other("the checkpoint is damaged".to_owned());
+    let (taken, rest) = bytes.split_first_chunk::<TAKEN_BYTES>().ok_or_else(damaged)?;
+    Ok(Manifest { taken: i64::from_le_bytes(*taken), ..postcard::from_bytes(rest).map_err(|_| damaged())? })
+}
+
+fn write_whole(path: &Path, content: &[u8]) -> Result<(), FileError> {
+    let folder = path.parent().unwrap_or(path);
+    let start = || tempfile::NamedTempFile::new_in(folder);
+    let mut file = start().or_else(|_| create_private_folder(folder).and_then(|()| start()))?;
+    file.write_all(content)?;
+    Ok(file.persist(path).map(drop).map_err(|failure| failure.error)?)
+}

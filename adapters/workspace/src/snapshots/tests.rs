@@ -1,0 +1,152 @@
+use std::process::Command;
+
+use ports::{Repository, SnapshotLimits};
+use tempfile::TempDir;
+
+use super::manifest::Manifest;
+use super::*;
+
+const LIMITS: SnapshotLimits =
+    SnapshotLimits { file_bytes: 1000, copied_bytes: 5000, stored_bytes: 1 << 20, entries: 100 };
+
+struct Fixture {
+    _folder: TempDir,
+    tree: Tree,
+    snapshots: DiskSnapshots,
+}
+
+impl Fixture {
+    /// The store is inside the project, where it must not find itself.
+    fn new(setup: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let git = Git::new(&[("PATH", std::env::var("PATH").unwrap())].into_iter().collect());
+        let tree = Tree { excluded: vec![root.join("home")], root, limits: LIMITS };
+        let fixture = Self { snapshots: DiskSnapshots::new(&tree.root.join("home"), git), tree, _folder: folder };
+        fixture.sh(setup);
+        // What the set-up made must be older than the first snapshot by the kernel's coarse clock.
+        let made = Manifest::now();
+        while Manifest::now() == made {}
+        fixture
+    }
+
+    fn sh(&self, script: &str) -> String {
+        let script = format!("commit() {{ git add -A; git -c user.name=a -c user.email=a@b commit -qm a; }}; {script}");
+        let output = Command::new("sh")
+            .args(["-ec", &script])
+            .current_dir(&self.tree.root)
+            .env("HOME", "/nowhere")
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn changes_by(&self, script: &str) -> Changes {
+        let snapshot = self.snapshots.take(&self.tree).unwrap();
+        self.sh(script);
+        self.snapshots.changes(&self.tree, &snapshot).unwrap()
+    }
+
+    fn befores(&self, changes: &Changes) -> Vec<(String, Option<String>)> {
+        let text = |id: &BlobId| {
+            String::from_utf8(self.snapshots.contents(&self.tree.root, std::slice::from_ref(id)).remove(0).unwrap())
+                .unwrap()
+        };
+        changes
+            .files
+            .iter()
+            .map(|change| (change.path.display().to_string(), change.before.as_ref().and_then(Node::content).map(text)))
+            .collect()
+    }
+
+    fn objects(&self) -> usize {
+        self.sh("find home -path '*/objects/*' -type f").lines().count()
+    }
+}
+
+#[test]
+fn what_git_holds_is_not_copied_until_it_changes_and_then_outlives_git() {
+    let fixture = Fixture::new(
+        "git init -q; git config core.autocrlf true; echo a >same; echo b >b; printf 'c\\r\\n' >crlf; commit 2>&-; echo d >dirty",
+    );
+    fixture.changes_by("true");
+    assert_eq!(fixture.objects(), 2);
+    let changes = fixture.changes_by("rm b crlf dirty");
+    fixture.sh("rm -rf .git");
+    let expected = [("b", "b\n"), ("crlf", "c\r\n"), ("dirty", "d\n")];
+    assert_eq!(fixture.befores(&changes), expected.map(|(path, text)| (path.to_owned(), Some(text.to_owned()))));
+}
+
+#[test]
+fn a_change_that_keeps_the_size_and_the_time_is_seen() {
+    let fixture = Fixture::new("echo a >a; touch -t 200001010000 a");
+    for text in ["b", "c", "d"] {
+        assert_eq!(fixture.changes_by(&format!("echo {text} >a; touch -t 200001010000 a")).files.len(), 1);
+    }
+}
+
+#[test]
+fn a_change_of_ignore_rules_makes_no_file_new_or_deleted() {
+    let setup = "git init -q; echo a >tracked; commit; printf '.env\\nold\\ntracked\\nbuild\\n' >.gitignore; touch .env old notes";
+    let fixture = Fixture::new(setup);
+    let changes = fixture
+        .changes_by("printf 'notes\\ntracked\\nbuild\\n' >.gitignore; mv old moved; echo b >tracked; touch build");
+    assert_eq!(
+        fixture.befores(&changes).into_iter().map(|(path, _)| path).collect::<Vec<_>>(),
+        [".gitignore", "tracked"]
+    );
+    assert_eq!(changes.left_out, ["moved: it was ignored before"]);
+}
+
+#[test]
+fn limits_leave_files_out_and_say_so_only_when_those_change() {
+    let fixture = Fixture::new(
+        "truncate -s 5G huge quiet; for n in 1 2 3 4 5 6; do yes $n | head -c 90$n >f$n; done; echo a >small",
+    );
+    let changes = fixture.changes_by("echo >>huge; rm f6; echo b >small");
+    assert_eq!(
+        (changes.files.len(), changes.left_out),
+        (1, vec!["f6: the checkpoint was full".into(), "huge: it is too large".into()])
+    );
+    fixture.sh("touch $(seq 100)");
+    assert!(fixture.snapshots.take(&fixture.tree).unwrap_err().to_string().contains("over 100 files"));
+}
+
+#[test]
+fn the_oldest_contents_are_pruned_but_never_the_present_ones() {
+    let mut fixture = Fixture::new("echo kept >kept");
+    fixture.tree.limits.stored_bytes = 2500;
+    for n in 0..10 {
+        fixture.sh(&format!("yes {n} | head -c 1000 >a"));
+        fixture.snapshots.release(&fixture.tree.root, &fixture.snapshots.take(&fixture.tree).unwrap());
+    }
+    assert_eq!(fixture.objects(), 3);
+    assert_eq!(fixture.befores(&fixture.changes_by("rm kept"))[0].1.as_deref(), Some("kept\n"));
+}
+
+#[test]
+fn a_damaged_copy_counts_as_missing_and_no_write_passes_a_link() {
+    let fixture = Fixture::new("mkdir real; ln -s real link");
+    let (root, snapshots) = (&fixture.tree.root, &fixture.snapshots);
+    let id = snapshots.keep(root, b"text").unwrap();
+    fixture.sh("for f in home/checkpoints/*/objects/*/*; do printf txet >$f; done");
+    assert_eq!(snapshots.contents(root, &[id]), [Err(FileError::NotFound)]);
+    assert!(snapshots.put(&root.join("link/a"), &Some(Node::File { mode: 0o644, content: Vec::new() })).is_err());
+    assert_eq!(fixture.sh("ls real"), "");
+}
+
+#[test]
+fn git_runs_no_program_of_the_repositorys_and_writes_nothing() {
+    let fixture = Fixture::new(
+        "git init -q; echo a >a; echo '* filter=x diff=x' >.gitattributes; commit
+         for key in core.fsmonitor filter.x.clean filter.x.process diff.x.textconv diff.external; do git config $key 'touch ran; cat'; done
+         git config filter.x.required true; echo b >a; touch -t 200001010000 .git/index; touch new",
+    );
+    let fingerprint = "find .git -type f | sort | xargs cksum";
+    let before = fixture.sh(fingerprint);
+    let differing = fixture.snapshots.git.differing(&fixture.tree.root, &None).unwrap();
+    assert!(["a", "new"].iter().all(|name| differing.iter().any(|(path, _)| path == Path::new(name))));
+    fixture.changes_by("rm a");
+    assert!(fixture.sh(fingerprint) == before && !fixture.tree.root.join("ran").exists());
+}

@@ -1,0 +1,175 @@
+//! Records what each turn does to files, whether by a tool or by a command.
+
+mod restore;
+pub mod rewind;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use ports::{Change, Changes, Entry, FileError, Node, SnapshotLimits, State, StoreError, Tree, relative_to};
+
+use crate::outside::lock;
+use crate::project::Project;
+use crate::service::Session;
+use crate::tools::Job;
+use crate::{Outside, diff};
+pub use restore::restore;
+
+const LIMITS: SnapshotLimits =
+    SnapshotLimits { file_bytes: 16 << 20, copied_bytes: 256 << 20, stored_bytes: 1 << 30, entries: 300_000 };
+/// The largest file that a tool can change.
+const MAX_KEPT_BYTES: u64 = 128 << 20;
+/// Lines are counted in this many files of a turn.
+const MAX_COUNTED: usize = 200;
+/// By then the first request is on its way.
+const WARM_UP_DELAY: Duration = Duration::from_millis(100);
+
+/// What is known of the running turn's changes. It is empty until the first.
+#[derive(Default)]
+pub struct Recorder(Mutex<Option<Recording>>);
+
+#[derive(Default)]
+struct Recording {
+    /// Why there is no snapshot.
+    failure: Option<String>,
+    has_run_command: bool,
+    /// As they were before a file tool first changed them. A snapshot lacks those that are ignored or outside.
+    by_tools: BTreeMap<PathBuf, State>,
+}
+
+pub fn tree(project: &Project) -> Tree {
+    Tree { root: project.root.clone(), excluded: vec![project.home.clone()], limits: LIMITS }
+}
+
+/// What is at `path` now, with its content stored.
+pub fn keep(outside: &Outside, root: &Path, path: &Path) -> Result<State, FileError> {
+    let found = outside.snapshots.look(&root.join(path), MAX_KEPT_BYTES)?;
+    found.map(|node| node.try_map(|content| outside.snapshots.keep(root, content))).transpose()
+}
+
+/// Does the slow first reading of the tree while the model thinks. The checkpoint itself is taken as late as can be, so
+/// that what the user saves meanwhile is not counted as the turn's.
+pub fn warm_up(session: &Arc<Session>) {
+    let (outside, waiting) = (session.outside.clone(), Arc::downgrade(session));
+    session.outside.spawner.spawn(Box::pin(async move {
+        outside.clock.sleep(WARM_UP_DELAY).await;
+        let is_useful = |session: &Arc<Session>| {
+            session.inbox.is_busy() && lock(&session.recorder.0).is_none() && !session.project.holds_home()
+        };
+        if let Some(tree) = waiting.upgrade().filter(is_useful).map(|session| tree(&session.project)) {
+            drop(outside.blocking(move |outside| {
+                outside.snapshots.take(&tree).map(|id| outside.snapshots.release(&tree.root, &id))
+            }));
+        }
+    }));
+}
+
+/// Waits until the change to `path`, or with none a command's, could be undone.
+pub async fn before_change(job: &Job<'_>, path: Option<&Path>) -> Result<(), String> {
+    let session = job.session;
+    if lock(&session.recorder.0).is_none() {
+        let taken = job.look(|session, _| Ok(take(session))).await?;
+        let failure = match taken {
+            Ok(snapshot) => session
+                .journal
+                .record_durably(Entry::Checkpoint { snapshot })
+                .await
+                .map(|()| None)
+                .map_err(|error| error.to_string())?,
+            Err(cause) => Some(cause),
+        };
+        *lock(&session.recorder.0) = Some(Recording { failure, ..Recording::default() });
+    }
+    let is_ours =
+        |path: &&Path| !path.iter().any(|name| name == ".git") && !session.config().places(session).is_temporary(path);
+    let Some(path) = path else {
+        lock(&session.recorder.0).get_or_insert_default().has_run_command = true;
+        return Ok(());
+    };
+    let Some(path) = Some(path).filter(is_ours).map(|path| relative_to(path, &session.project.root).to_owned()) else {
+        return Ok(());
+    };
+    job.look(move |session, _| {
+        if !lock(&session.recorder.0).get_or_insert_default().by_tools.contains_key(&path) {
+            let state = keep(&session.outside, &session.project.root, &path);
+            let state = state
+                .map_err(|error| format!("Nothing was changed, since the file could not be saved first: {error}."))?;
+            lock(&session.recorder.0).get_or_insert_default().by_tools.insert(path, state);
+        }
+        Ok(())
+    })
+    .await
+}
+
+fn take(session: &Session) -> Result<ports::SnapshotId, String> {
+    if session.project.holds_home() {
+        return Err("a home folder gets no checkpoint".to_owned());
+    }
+    session.outside.snapshots.take(&tree(&session.project)).map_err(|error| error.to_string())
+}
+
+/// Records what the turn has changed. A turn that a crash cut short gets its record here too, late.
+pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
+    let (recording, snapshot) =
+        (lock(&session.recorder.0).take(), session.journal.context(|context| context.checkpoint.clone()));
+    if recording.is_none() && snapshot.is_none() {
+        return Ok(());
+    }
+    let (project, since, is_late) = (session.project.clone(), snapshot.clone(), recording.is_none());
+    let changes = session.outside.blocking(move |outside| {
+        let mut changes = since.map(|snapshot| changes_since(outside, &project, &snapshot)).unwrap_or_default();
+        add_recorded(outside, &project.root, recording.unwrap_or_default(), &mut changes);
+        count_lines(outside, &project.root, &mut changes.files);
+        changes
+    });
+    session.journal.record(Entry::Changes { changes: Arc::new(changes.await), is_late })?;
+    snapshot.inspect(|snapshot| session.outside.snapshots.release(&session.project.root, snapshot));
+    Ok(())
+}
+
+pub fn changes_since(outside: &Outside, project: &Project, snapshot: &ports::SnapshotId) -> Changes {
+    let lost = |error| Changes {
+        files: Vec::new(),
+        left_out: vec![format!("what commands changed: the checkpoint failed: {error}")],
+    };
+    outside.snapshots.changes(&tree(project), snapshot).unwrap_or_else(lost)
+}
+
+fn add_recorded(outside: &Outside, root: &Path, recording: Recording, changes: &mut Changes) {
+    changes.left_out.extend(
+        recording.failure.filter(|_| recording.has_run_command).map(|cause| format!("what commands changed: {cause}")),
+    );
+    for (path, before) in recording.by_tools {
+        let Err(at) = changes.files.binary_search_by(|change| change.path.cmp(&path)) else { continue };
+        let name = format!("{}: ", path.display());
+        match keep(outside, root, &path) {
+            Ok(after) if after == before => {}
+            Ok(after) => {
+                changes.left_out.retain(|entry| !entry.starts_with(&name));
+                changes.files.insert(at, Change { path, before, after, lines: None });
+            }
+            Err(error) => changes.left_out.push(format!("{name}{error}")),
+        }
+    }
+}
+
+fn count_lines(outside: &Outside, root: &Path, files: &mut [Change]) {
+    for change in files.iter_mut().filter(|change| !change.is_of_folder()).take(MAX_COUNTED) {
+        let text = |state: &State| match state.as_ref().and_then(Node::content) {
+            Some(id) => outside
+                .snapshots
+                .contents(root, std::slice::from_ref(id))
+                .pop()?
+                .ok()
+                .filter(|bytes| diff::is_drawable(bytes)),
+            None => Some(Vec::new()),
+        };
+        let counted = text(&change.before).zip(text(&change.after)).map(|(old, new)| diff::between_bytes(&old, &new));
+        change.lines = counted.map(|diff| (diff.added, diff.removed));
+    }
+}
+
+#[cfg(test)]
+mod tests;

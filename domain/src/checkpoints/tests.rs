@@ -1,0 +1,120 @@
+use ports::*;
+use serde_json::json;
+
+use crate::testing::{Running, Step, World};
+
+fn write(path: &str, content: &str) -> Step {
+    Step::calls("write", json!({"path": path, "content": content}))
+}
+
+/// Each turn writes one file.
+fn after_turns(writes: &[(&str, &str)]) -> (World, Running) {
+    let world = World::new(
+        writes.iter().flat_map(|(path, content)| [write(path, content), Step::says("ok")]).chain([Step::says("ok")]),
+    );
+    let mut running = world.open(SessionChoice::New);
+    (1..=writes.len()).for_each(|n| drop(running.turn(&format!("turn {n}"))));
+    (world, running)
+}
+
+fn back(turns: usize) -> Rewind {
+    Rewind::Turns { turns, files: true, conversation: true }
+}
+
+fn rewind(running: &mut Running, rewind: Rewind) -> Result<(), EngineError> {
+    running.send(Command::Rewind { rewind, force: false })
+}
+
+#[test]
+fn a_turn_that_changes_nothing_takes_no_checkpoint() {
+    let world = World::new([
+        Step::calls("read", json!({"path": "a"})),
+        Step::calls("bash", json!({"command": "git status"})),
+        Step::says("ok"),
+    ]);
+    world.run();
+    assert!(world.record().log.iter().all(|entry| !matches!(entry, Entry::Checkpoint { .. } | Entry::Changes { .. })));
+}
+
+#[test]
+fn files_and_conversation_go_back_and_forth_also_after_a_restart() {
+    let (world, mut running) = after_turns(&[("a", "1\n"), ("a", "2\n"), ("ignored", "3\n")]);
+    rewind(&mut running, back(2)).unwrap();
+    assert_eq!((world.disk.text("/p/a").as_deref(), world.disk.text("/p/ignored")), (Some("1\n"), None));
+    assert_eq!(running.events().last(), Some(&Event::Returned { texts: vec!["turn 2".into()] }));
+    rewind(&mut running, back(1)).unwrap();
+    assert!(rewind(&mut running, back(1)).unwrap_err().message.contains("0 turns"));
+
+    let mut running = world.open(SessionChoice::Latest);
+    rewind(&mut running, Rewind::Undo).unwrap();
+    running.turn("again");
+    assert_eq!(
+        world.told().iter().filter(|text| text.starts_with("turn") || *text == "again").collect::<Vec<_>>(),
+        ["turn 1", "again"]
+    );
+    assert!(world.disk.text("/p/a").as_deref() == Some("1\n") && rewind(&mut running, Rewind::Undo).is_err());
+}
+
+#[test]
+fn the_users_later_change_stops_it_unless_forced_and_even_then_is_not_lost() {
+    let (world, mut running) = after_turns(&[("a", "1\n"), ("b", "2\n")]);
+    ["/p/a", "/p/other"].iter().for_each(|path| world.disk.put(path, "mine"));
+    assert!(rewind(&mut running, back(2)).unwrap_err().message.contains("a may have been changed"));
+    assert!(world.disk.text("/p/b").is_some());
+    running.send(Command::Rewind { rewind: back(2), force: true }).unwrap();
+    assert_eq!(["/p/a", "/p/b", "/p/other"].map(|path| world.disk.text(path).is_some()), [false, false, true]);
+    rewind(&mut running, Rewind::Undo).unwrap();
+    assert_eq!(world.disk.text("/p/a").as_deref(), Some("mine"));
+}
+
+#[test]
+fn the_users_change_between_two_turns_is_a_conflict_too() {
+    let (world, mut running) = after_turns(&[("a", "1\n")]);
+    world.disk.put("/p/a", "1\nmine\n");
+    world.record().script =
+        [Step::calls("edit", json!({"path": "a", "old_text": "1", "new_text": "2"})), Step::says("ok")].into();
+    running.turn("turn 2");
+    assert!(rewind(&mut running, back(2)).is_err());
+    rewind(&mut running, back(1)).unwrap();
+    assert_eq!(world.disk.text("/p/a").as_deref(), Some("1\nmine\n"));
+}
+
+#[test]
+fn either_half_can_go_back_alone() {
+    let (world, mut running) = after_turns(&[("a", "1\n"), ("b", "2\n")]);
+    rewind(&mut running, Rewind::Turns { turns: 1, files: false, conversation: true }).unwrap();
+    assert!(world.disk.text("/p/b").is_some());
+    rewind(&mut running, Rewind::Turns { turns: 1, files: true, conversation: false }).unwrap();
+    assert_eq!((world.disk.text("/p/a"), world.disk.text("/p/b")), (None, None));
+    running.turn("on");
+    assert!(
+        world.told()[0] == "turn 1"
+            && world.told().iter().any(|text| text.contains("put back") && text.contains("a, b"))
+    );
+}
+
+#[test]
+fn a_missing_copy_changes_nothing_and_a_rewind_that_was_cut_short_can_be_finished() {
+    let (world, mut running) = after_turns(&[("a", "1\n"), ("a", "2\n"), ("b", "3\n")]);
+    world.record().lost_content = Some("1\n");
+    assert!(rewind(&mut running, back(2)).unwrap_err().message.contains("a: its saved copy is missing"));
+    assert!(world.disk.text("/p/b").is_some());
+
+    world.record().lost_content = None;
+    world.disk.remove("/p/b".as_ref());
+    rewind(&mut running, back(2)).unwrap();
+    rewind(&mut running, Rewind::Undo).unwrap();
+    assert_eq!(["/p/a", "/p/b"].map(|path| world.disk.text(path).unwrap()), ["2\n", "3\n"]);
+}
+
+#[test]
+fn a_turn_that_crashed_can_be_rewound_by_force() {
+    let world = World::new([write("a", "1\n"), Step::Stall("")]);
+    world.open(SessionChoice::New).prompt("go", Delivery::Steer).unwrap();
+    let mut running = world.open(SessionChoice::Latest);
+    let planned = PlannedFile { path: "a".into(), action: FileAction::Delete, is_conflict: true };
+    let plan = RewindPlan { prompt: Some("go".into()), files: vec![planned], left_out: Vec::new() };
+    assert_eq!(running.query(Query::RewindPlan { rewind: back(1) }), Ok(Reply::RewindPlan(plan)));
+    running.send(Command::Rewind { rewind: back(1), force: true }).unwrap();
+    assert_eq!(world.disk.text("/p/a"), None);
+}

@@ -1,0 +1,78 @@
+//! Takes one hunk or one file back. Every call blocks.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use ports::{Change, DiffScope, EngineError, FileError, Node};
+
+use super::Review;
+use super::pairs::{Pair, bytes};
+use crate::checkpoints::{keep, restore};
+use crate::diff;
+use crate::outside::lock;
+
+/// What each revert changed, so that it can be undone.
+#[derive(Default)]
+pub struct Reverts(Mutex<Vec<Vec<Change>>>);
+
+type Target = (PathBuf, Option<Node<Vec<u8>>>);
+
+impl Reverts {
+    pub fn revert(
+        &self,
+        review: &Review,
+        scope: &DiffScope,
+        path: &Path,
+        version: &str,
+        hunk: Option<usize>,
+    ) -> Result<(), EngineError> {
+        let (Review { outside, project, .. }, name) = (review, path.display());
+        let pair = review.pairs(scope)?.into_iter().find(|pair| pair.path == path && pair.diff().version == version);
+        let pair =
+            pair.ok_or_else(|| EngineError::failed(format!("{name} has changed since you saw it; look again")))?;
+        // What git holds of a binary file may be a pointer or a cipher, and not the file.
+        let is_exact = *scope == DiffScope::LastTurn || pair.old == Ok(None) || pair.obstacle().is_none();
+        let targets = targets(pair, hunk)
+            .filter(|_| is_exact)
+            .ok_or_else(|| EngineError::failed(format!("{name} cannot be reverted from here")))?;
+        let change = |(path, node): Target| {
+            let after =
+                node.map(|node| node.try_map(|content| outside.snapshots.keep(&project.root, content))).transpose()?;
+            Ok::<_, FileError>(Change { before: keep(outside, &project.root, &path)?, after, path, lines: None })
+        };
+        let changes = targets.into_iter().map(change).collect::<Result<_, _>>();
+        let changes =
+            changes.map_err(|error| EngineError::failed(format!("{name} could not be saved first: {error}")))?;
+        lock(&self.0).push(restore(outside, &project.root, changes)?);
+        Ok(())
+    }
+
+    pub fn undo(&self, Review { outside, project, .. }: &Review) -> Result<(), EngineError> {
+        let mut reverts = lock(&self.0);
+        let changes = reverts.last().ok_or_else(|| EngineError::usage("there is no revert to undo"))?;
+        if let Some(changed) =
+            changes.iter().find(|change| keep(outside, &project.root, &change.path).as_ref() != Ok(&change.after))
+        {
+            return Err(EngineError::failed(format!("{} has changed since the revert", changed.path.display())));
+        }
+        let back =
+            |change: &Change| Change { before: change.after.clone(), after: change.before.clone(), ..change.clone() };
+        restore(outside, &project.root, changes.iter().map(back).collect())?;
+        reverts.pop();
+        Ok(())
+    }
+}
+
+fn targets(pair: Pair, hunk: Option<usize>) -> Option<Vec<Target>> {
+    if let (Some(hunk), Ok(Some(Node::File { .. })), Ok(Some(Node::File { mode, content }))) =
+        (hunk, &pair.old, &pair.new)
+    {
+        let content = diff::without_hunk(bytes(&pair.old)?, content, hunk).filter(|_| pair.obstacle().is_none())?;
+        return Some(vec![(pair.path, Some(Node::File { mode: *mode, content }))]);
+    }
+    let old = pair.old.ok()?;
+    Some(match pair.renamed_from {
+        Some(from) => vec![(from, old), (pair.path, None)],
+        None => vec![(pair.path, old)],
+    })
+}

@@ -1,0 +1,14 @@
+use std::path::{Path, PathBuf};
+
+use crate::State;
+
+/// Reads a git repository. Every call blocks. None writes to it, or runs a program that its config names.
+#[cfg_attr(feature = "mock", mockall::automock)]
+pub trait Repository: Send + Sync {
+    /// The commit at which `HEAD` left `branch`.
+    fn merge_base(&self, root: &Path, branch: &str) -> Result<String, String>;
+
+    /// The paths that may differ between a commit and the working tree, untracked ones too, each as the commit has it.
+    /// With no commit it is `HEAD`, which may not exist yet.
+    fn differing(&self, root: &Path, commit: &Option<String>) -> Result<Vec<(PathBuf, State)>, String>;
+}

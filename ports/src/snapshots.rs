@@ -1,0 +1,120 @@
+//! Versions of a project's files, stored by content.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::FileError;
+
+/// Every call blocks. None touches the user's `.git`.
+#[cfg_attr(feature = "mock", mockall::automock)]
+pub trait Snapshots: Send + Sync {
+    /// Records every file that is not ignored.
+    fn take(&self, tree: &Tree) -> Result<SnapshotId, FileError>;
+
+    /// How the tree now differs from a snapshot. Both sides of each change are stored for good.
+    fn changes(&self, tree: &Tree, since: &SnapshotId) -> Result<Changes, FileError>;
+
+    /// The snapshot will not be compared again.
+    fn release(&self, root: &Path, snapshot: &SnapshotId);
+
+    fn keep(&self, root: &Path, content: &[u8]) -> Result<BlobId, FileError>;
+
+    /// From the store, or else from git.
+    fn contents(&self, root: &Path, ids: &[BlobId]) -> Vec<Result<Vec<u8>, FileError>>;
+
+    /// What is at `path` now. No link is followed.
+    fn look(&self, path: &Path, limit: u64) -> Result<Option<Node<Vec<u8>>>, FileError>;
+
+    /// Makes `path` exactly this. A folder is removed only if it is empty.
+    fn put(&self, path: &Path, node: &Option<Node<Vec<u8>>>) -> Result<(), FileError>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tree {
+    pub root: PathBuf,
+    /// Never entered.
+    pub excluded: Vec<PathBuf>,
+    pub limits: SnapshotLimits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SnapshotLimits {
+    pub file_bytes: u64,
+    /// What one snapshot may copy.
+    pub copied_bytes: u64,
+    /// Past this, the oldest contents of a project go.
+    pub stored_bytes: u64,
+    pub entries: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SnapshotId(pub String);
+
+/// What git would call this content.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct BlobId(pub String);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Node<Content> {
+    File {
+        mode: u32,
+        content: Content,
+    },
+    /// Its content is its target.
+    Link {
+        content: Content,
+    },
+    Folder {
+        mode: u32,
+    },
+}
+
+impl<Content> Node<Content> {
+    pub fn content(&self) -> Option<&Content> {
+        match self {
+            Self::File { content, .. } | Self::Link { content } => Some(content),
+            Self::Folder { .. } => None,
+        }
+    }
+
+    /// The same node, with its content in another form.
+    pub fn try_map<T, E>(&self, convert: impl FnOnce(&Content) -> Result<T, E>) -> Result<Node<T>, E> {
+        Ok(match self {
+            Self::File { mode, content } => Node::File { mode: *mode, content: convert(content)? },
+            Self::Link { content } => Node::Link { content: convert(content)? },
+            Self::Folder { mode } => Node::Folder { mode: *mode },
+        })
+    }
+}
+
+/// `None` is a path with nothing there.
+pub type State = Option<Node<BlobId>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    /// From the project root, or absolute if it is outside.
+    #[serde(with = "crate::exact_path")]
+    pub path: PathBuf,
+    pub before: State,
+    pub after: State,
+    /// Lines added and removed, where they were counted.
+    pub lines: Option<(usize, usize)>,
+}
+
+impl Change {
+    pub fn is_of_folder(&self) -> bool {
+        self.before.iter().chain(&self.after).all(|node| node.content().is_none())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Changes {
+    /// In path order.
+    pub files: Vec<Change>,
+    /// What changed but cannot be put back, each with the reason.
+    pub left_out: Vec<String>,
+}
