@@ -6,12 +6,18 @@ mod changes;
 mod harness;
 mod sandbox;
 mod screen;
+mod sessions;
 mod start;
 
 use std::time::Instant;
 
-const GROUPS: &[(&str, fn())] =
-    &[("start", start::run), ("screen", screen::run), ("sandbox", sandbox::run), ("changes", changes::run)];
+const GROUPS: &[(&str, fn())] = &[
+    ("start", start::run),
+    ("screen", screen::run),
+    ("sandbox", sandbox::run),
+    ("changes", changes::run),
+    ("sessions", sessions::run),
+];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

@@ -25,3 +25,20 @@ fn a_real_model_creates_edits_and_runs_over_each_api() {
         assert_eq!(bench.text("copy.txt").trim(), "bar", "{api}");
     }
 }
+
+#[test]
+#[ignore = "needs a llama.cpp server at $MAGI_LLAMA_URL, with a window of 4096"]
+fn a_real_overflow_is_compacted_and_the_work_goes_on() {
+    let url = std::env::var("MAGI_LLAMA_URL").expect("MAGI_LLAMA_URL is set");
+    let mut bench = Bench::new([]);
+    // A window that is stated wrongly leaves it to the server to refuse.
+    bench.set(
+        "/providers/test",
+        json!({"base_url": url, "models": {"model": {"context_window": 100_000, "max_output_tokens": 200}}}),
+    );
+    let events =
+        bench.run(&["run", "--json", "--max-steps", "4", r#"Use the bash tool with command "seq 3000"."#]).events();
+    assert!(events.iter().any(|event| event["type"] == "compacted"), "{events:?}");
+    bench.run(&["run", "--continue", r#"Use the write tool with path "a.txt" and content "foo"."#]).success();
+    assert_eq!(bench.text("a.txt").trim(), "foo");
+}

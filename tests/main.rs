@@ -12,6 +12,7 @@ mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod screen;
+mod sessions;
 mod shell;
 mod storage;
 mod terminal;

@@ -125,7 +125,7 @@ fn a_full_disk_is_one_error_and_keeps_the_draft() {
         .send("/model test/other\r")
         .shows("settings.json; free some")
         .send("hello\r")
-        .shows(".jsonl")
+        .shows("sessions/")
         .shows("> hello");
     assert!(bench.text("../.magi/settings.json").contains("test/model"));
 }
@@ -185,4 +185,26 @@ fn a_turn_is_reviewed_commented_on_and_rewound() {
     assert!(bench.text("a") == "one\ntwo\n" && !bench.path("b").exists());
     tty.send("\x15/redo\r").shows("with 1 review comment");
     assert_eq!(bench.text("b"), "new\n");
+}
+
+#[test]
+fn a_session_is_named_summarised_exported_and_forked_when_it_is_in_use() {
+    let mut bench = Bench::new([Step::says("The answer")]);
+    bench.set("/titles/enabled", json!(true));
+    bench.server.play_aside([Step::says("\"A fine name\""), Step::says("Done: all of it")]);
+    let tty = bench.screen(&["go"]);
+    tty.until(|seen| seen.wrote("magi: A fine name"));
+    tty.resize(140, 24).send("/summary start\r").shows("│ Done: all of it").shows("The answer");
+    tty.send("/rename Mine\r").shows("renamed").send("/export a.html\r").shows("Exported");
+    assert!(bench.text("a.html").contains("<h1>Mine</h1>"));
+
+    bench.screen(&[]).shows("Say what to do").send("/resume\r").shows("> Mine").shows("│ The answer");
+    let second = bench.screen(&["--continue"]);
+    second
+        .shows(&format!("(process {})", tty.child.id()))
+        .send("f")
+        .shows("The answer")
+        .send("/compact\r")
+        .rests_at("Compacted");
+    assert_eq!(bench.logs().len(), 2);
 }

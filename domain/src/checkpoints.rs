@@ -24,7 +24,7 @@ const MAX_KEPT_BYTES: u64 = 128 << 20;
 /// Lines are counted in this many files of a turn.
 const MAX_COUNTED: usize = 200;
 /// By then the first request is on its way.
-const WARM_UP_DELAY: Duration = Duration::from_millis(100);
+pub const WARM_UP_DELAY: Duration = Duration::from_millis(100);
 
 /// What is known of the running turn's changes. It is empty until the first.
 #[derive(Default)]

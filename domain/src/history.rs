@@ -2,6 +2,7 @@
 
 mod context;
 mod find;
+mod keepsakes;
 mod line;
 mod past;
 
@@ -14,7 +15,8 @@ use crate::hub::Hub;
 use crate::outside::lock;
 use crate::text::count;
 pub use context::{Context, unfinished};
-pub use find::find;
+pub use find::{check_root, find};
+pub use keepsakes::{Keepsake, Kind, shrunk_reply, shrunk_result};
 pub use past::Past;
 use past::Replay;
 
@@ -105,6 +107,14 @@ impl Journal {
         past.replay().map(|replay| self.start_over(past, replay))
     }
 
+    /// The context is derived again just as a resume would derive it, so the two cannot differ.
+    pub fn record_compaction(&self, entry: Entry) -> Result<(), StoreError> {
+        // In one piece: an interrupt between the two would leave the log and the context at odds.
+        self.record(entry)?;
+        let state = &mut *lock(&self.state);
+        state.past.iter().try_for_each(|past| past.context().map(|(context, _)| state.context = context))
+    }
+
     pub async fn sync(&self) -> Result<(), StoreError> {
         let Some(log) = lock(&self.state).past.as_ref().map(|past| past.log.clone()) else { return Ok(()) };
         self.outside.blocking(move |_| log.sync()).await
@@ -138,7 +148,7 @@ impl Journal {
             .as_mut()
             .expect("a session is stored before its first entry")
             .append(entry, self.outside.clock.now())?;
-        context.apply(entry);
+        context.apply(index, entry);
         Ok(index)
     }
 }

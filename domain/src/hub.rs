@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
-use ports::{Entry, Event, Level, Numbered, Page, SessionId, Snapshot, Status, Subscription};
+use ports::{Entry, Event, Level, Numbered, Page, SessionId, Snapshot, Status, Subscription, Title};
 
 use crate::outside::lock;
 use crate::text::tail;
@@ -73,6 +73,15 @@ impl Hub {
         }
     }
 
+    /// Takes effect only if it is the open session's.
+    pub fn retitle(&self, title: &Title) {
+        self.update(|status| {
+            if status.session == title.session {
+                status.title = Some(title.text.clone());
+            }
+        });
+    }
+
     pub fn status(&self) -> Status {
         lock(&self.0).status.clone()
     }
@@ -125,7 +134,14 @@ impl Live {
             (_, Queue { pending }) if pending.is_empty() => {}
             (
                 _,
-                Answered { .. } | Opened { .. } | Status(_) | Returned { .. } | Notice { .. } | Error(_) | Entry(_),
+                Summary(_)
+                | Answered { .. }
+                | Opened { .. }
+                | Status(_)
+                | Returned { .. }
+                | Notice { .. }
+                | Error(_)
+                | Entry(_),
             ) => {}
             _ => self.0.push(event.clone()),
         }
@@ -138,7 +154,7 @@ fn ends(new: &Event, old: &Event) -> bool {
     let is_reply = |event: &Event| matches!(event, TextDelta { .. } | ReasoningDelta { .. } | CallStarted { .. });
     let is_users_own = matches!(old, ShellStarted { .. } | Output { call_id: None, .. });
     match (new, old) {
-        (Queue { .. }, Queue { .. }) => true,
+        (Queue { .. }, Queue { .. }) | (Entry(self::Entry::Compacted(_)), Compacting) => true,
         (Answered { call_id, .. }, Approval(approval)) => approval.call_id == *call_id,
         (Entry(self::Entry::Shell(_)), _) => is_users_own,
         (Entry(self::Entry::TurnEnded { .. }), _) => !is_users_own && !matches!(old, Queue { .. }),

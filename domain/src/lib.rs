@@ -2,11 +2,15 @@
 //!
 //! To follow a prompt, start at `service`, then read `turn`.
 
+mod archive;
+mod aside;
 mod checkpoints;
+mod compaction;
 mod diff;
 mod history;
 mod hub;
 mod instructions;
+mod measurement;
 mod models;
 mod outside;
 mod permissions;
@@ -17,9 +21,12 @@ mod secrets;
 mod service;
 mod settings;
 mod skills;
+mod summaries;
 #[cfg(test)]
 mod testing;
 mod text;
+mod titles;
+mod tokens;
 mod tools;
 mod turn;
 

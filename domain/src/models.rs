@@ -20,6 +20,7 @@ pub use directory::Directory;
 use directory::{KeySource, ProviderEntry};
 
 const PROBE_TIME: Duration = Duration::from_millis(700);
+const WINDOW_TIME: Duration = Duration::from_secs(3);
 const LIST_TIME: Duration = Duration::from_secs(20);
 /// A password manager may wait for a fingerprint.
 const KEY_COMMAND_TIME: Duration = Duration::from_secs(60);
@@ -33,6 +34,9 @@ const NO_PROVIDER: &str = "No model is set up, and no local server answers on it
 #[derive(Clone, Debug)]
 pub struct Model {
     pub spec: ModelSpec,
+    /// From the settings or the preset.
+    pub context_window: Option<u64>,
+    pub is_local: bool,
     /// What to do about a refused key.
     pub key_advice: String,
 }
@@ -82,8 +86,14 @@ impl Models {
                 effort,
                 max_output_tokens,
             },
+            context_window: entry.context_window(&id.name),
+            is_local: entry.is_local,
             key_advice: entry.key_advice(),
         })
+    }
+
+    pub async fn window_of(&self, model: &Model) -> Option<u64> {
+        self.outside.within(WINDOW_TIME, self.outside.providers.window(&model.spec)).await.flatten()
     }
 
     /// What one provider offers, or all that are set up.

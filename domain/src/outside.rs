@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use futures::channel::oneshot;
 use futures::future::{Either, pending, select};
-use ports::{Clock, Comments, Files, Profile, Providers, Repository, Search, Sessions, Shell, Snapshots, Spawner};
+use ports::{
+    Clock, Comments, Files, LogScanner, Profile, Providers, Repository, Search, Sessions, Shell, Snapshots, Spawner,
+    Tokenizer,
+};
 
 /// Every capability that the domain has.
 pub struct Outside {
@@ -17,6 +20,8 @@ pub struct Outside {
     pub snapshots: Arc<dyn Snapshots>,
     pub repository: Arc<dyn Repository>,
     pub comments: Arc<dyn Comments>,
+    pub log_scanner: Arc<dyn LogScanner>,
+    pub tokenizer: Arc<dyn Tokenizer>,
     pub providers: Arc<dyn Providers>,
     pub clock: Arc<dyn Clock>,
     pub spawner: Arc<dyn Spawner>,

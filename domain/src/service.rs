@@ -1,5 +1,6 @@
 //! The engine: the one door through which every frontend works.
 
+mod archiving;
 mod config;
 mod inbox;
 mod input;
@@ -19,7 +20,7 @@ use crate::hub::Hub;
 use crate::outside::lock;
 use crate::project::Project;
 use crate::review::Reverts;
-use crate::{Outside, permissions, settings};
+use crate::{Outside, permissions, settings, summaries};
 pub use config::Config;
 pub use session::Session;
 
@@ -52,6 +53,10 @@ impl Engine for SessionEngine {
             Command::Login { provider, base_url, credential } => self.login(provider, base_url, credential).await,
             Command::Review { action } => self.act_on_review(action).await,
             Command::Rewind { rewind, force } => rewind::run(self.session()?, rewind, force).await,
+            Command::Summarise { is_on } => Ok(summaries::switch(&self.session()?, is_on).await?),
+            Command::Rename { session, name } => self.rename(session, name).await,
+            Command::Fork { session, turn } => self.fork(session, turn).await,
+            Command::Remove { sessions } => self.in_archive(move |archive| archive.remove(&sessions)).await,
             Command::Trust { text } => self.trust(text).await,
             Command::Remember { text } => {
                 Ok(self.outside.blocking(move |outside| outside.profile.remember_prompt(&text)).await?)
@@ -61,6 +66,8 @@ impl Engine for SessionEngine {
                 if let Some(session) = current {
                     session.inbox.interrupt();
                     session.inbox.idle().await;
+                    summaries::wait_briefly(&session).await;
+                    session.closed.cancel();
                 }
                 self.outside.blocking(|outside| outside.shell.close()).await;
                 Ok(())
@@ -103,15 +110,23 @@ impl SessionEngine {
         self.outside.blocking(move |outside| job(outside, Project::find(&*outside.files, &launch)?, &launch)).await
     }
 
-    async fn open(&self, choice: SessionChoice) -> Result<(), EngineError> {
-        let previous = self.session().ok();
-        if previous.as_ref().is_some_and(|session| session.inbox.is_busy()) {
-            return Err(EngineError::usage("a turn is running; interrupt it first"));
+    fn check_idle(&self) -> Result<(), EngineError> {
+        match self.session().is_ok_and(|session| session.inbox.is_busy()) {
+            true => Err(EngineError::usage("a turn is running; interrupt it first")),
+            false => Ok(()),
         }
+    }
+
+    async fn open(&self, choice: SessionChoice) -> Result<(), EngineError> {
+        self.check_idle()?;
+        let previous = self.session().ok();
         let (outside, launch, hub) = (self.outside.clone(), self.launch.clone(), self.hub.clone());
         let opening = self.outside.blocking(move |_| Session::open(outside, launch, hub, &choice, previous));
         let session = opening.await?;
-        *lock(&self.current) = Some(session.clone());
+        lock(&self.current)
+            .replace(session.clone())
+            .filter(|left| !Arc::ptr_eq(left, &session))
+            .inspect(|left| left.closed.cancel());
         // With no model the session still opens, so that one can be set up. Its first prompt says what is wrong.
         let _ = session.model_id().await;
         Ok(())

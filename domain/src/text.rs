@@ -1,5 +1,6 @@
 //! Small text helpers that several rules share.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use ports::{FileError, Files};
@@ -28,6 +29,14 @@ pub fn head(text: &str, limit: usize) -> &str {
 /// At most `limit` bytes from the end of `text`.
 pub fn tail(text: &str, limit: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(limit))..]
+}
+
+/// About `limit` bytes of `text`: its start and its end, with a word on what is between.
+pub fn ends(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    format!("{}\n[{} bytes are cut here]\n{}", head(text, limit / 2), text.len() - limit, tail(text, limit / 2)).into()
 }
 
 /// The start of `text` as one line of at most `limit` characters.

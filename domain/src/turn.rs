@@ -10,12 +10,21 @@ use std::sync::Arc;
 use futures::FutureExt;
 use ports::{AssistantMessage, Cancel, Entry, Event, Outcome, Stop, StoreError};
 
-use crate::checkpoints;
+use crate::compaction::Urge;
 use crate::models::Model;
 use crate::service::Session;
+use crate::{checkpoints, compaction, summaries};
 use repeats::Repeats;
 
+/// What a turn is for.
+pub enum Goal {
+    Answer,
+    /// With what the summary is to keep above all.
+    Compact(String),
+}
+
 pub struct Turn {
+    goal: Goal,
     session: Arc<Session>,
     model: Model,
     cancel: Cancel,
@@ -35,8 +44,8 @@ impl From<StoreError> for Halt {
 }
 
 impl Turn {
-    pub fn new(session: Arc<Session>, model: Model, cancel: Cancel) -> Self {
-        Self { session, model, cancel, repeats: Repeats::default() }
+    pub fn new(goal: Goal, session: Arc<Session>, model: Model, cancel: Cancel) -> Self {
+        Self { goal, session, model, cancel, repeats: Repeats::default() }
     }
 
     /// Works on the prompt that has just been recorded, and records how that ended.
@@ -52,8 +61,12 @@ impl Turn {
     }
 
     async fn steps(&mut self) -> Result<(), Halt> {
+        if let Goal::Compact(focus) = &self.goal {
+            return self.unless_interrupted(compaction::compact(&self.session, &self.model, Urge::Wished, focus)).await;
+        }
         let mut steps = 0;
         loop {
+            self.unless_interrupted(compaction::make_room(&self.session, &self.model)).await?;
             let reply = self.ask().await?;
             check_stop(&reply)?;
             if reply.calls().next().is_some() {
@@ -73,8 +86,15 @@ impl Turn {
                     "stopped unfinished at the limit of {steps} steps; `--continue` goes on"
                 )));
             }
+            if steps % summaries::EVERY_STEPS == 0 {
+                summaries::poke(&self.session);
+            }
             self.session.deliver_steering()?;
         }
+    }
+
+    async fn unless_interrupted(&self, work: impl Future<Output = Result<(), String>>) -> Result<(), Halt> {
+        self.cancel.guard(work).await.ok_or(Halt::Interrupted)?.map_err(Halt::Failed)
     }
 
     async fn end(&self, outcome: Outcome, elapsed_ms: u64) -> Outcome {
@@ -83,6 +103,7 @@ impl Turn {
         let stored = async {
             self.close_calls()?;
             checkpoints::finish(&self.session).await?;
+            summaries::poke(&self.session);
             self.session.journal.record_durably(ended(outcome.clone())).await
         };
         let Err(error) = stored.await else { return outcome };

@@ -122,6 +122,15 @@ pub enum Part {
     Call(ToolCall),
 }
 
+impl Part {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Text { text, .. } | Self::Reasoning { text, .. } => text,
+            Self::Call(call) => &call.arguments,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     pub id: String,

@@ -51,6 +51,8 @@ pub enum ErrorKind {
     Usage,
     /// No model is set, and none was found.
     NoProvider,
+    /// Someone else is writing the session.
+    Busy,
     Failed,
 }
 
@@ -66,6 +68,7 @@ impl EngineError {
 
 impl From<crate::StoreError> for EngineError {
     fn from(error: crate::StoreError) -> Self {
-        Self::failed(error.to_string())
+        let kind = if matches!(error, crate::StoreError::Busy { .. }) { ErrorKind::Busy } else { ErrorKind::Failed };
+        Self { kind, message: error.to_string() }
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AssistantMessage, Change, Changes, Effort, Exit, Mode, ModelId, SnapshotId, ToolResult, ToolSpec, UserMessage,
+    AssistantMessage, Change, Changes, Effort, Exit, Mode, ModelId, Part, SnapshotId, ToolResult, ToolSpec, Usage,
+    UserMessage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +41,7 @@ pub enum Entry {
         changes: Arc<Changes>,
         is_late: bool,
     },
+    Compacted(Arc<Compaction>),
     /// The user went back. `files` is what that changed.
     Rewound {
         cut: Cut,
@@ -65,8 +67,27 @@ pub enum EntryKind {
     Dropped,
     Checkpoint,
     Changes,
+    Compacted,
     Rewound,
     TurnEnded,
+}
+
+/// From here on the model sees a briefing in place of the older entries. They are named by their places, never copied.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compaction {
+    pub summary: String,
+    /// The entries from this one on stay.
+    pub kept_from: usize,
+    /// Older prompts and skills that the briefing holds.
+    pub pinned: Vec<usize>,
+    /// What each text of the entries that stay is cut to.
+    pub piece_bytes: Option<usize>,
+    /// What each older prompt is cut to.
+    pub request_bytes: usize,
+    pub changed_files: Vec<String>,
+    /// The session's sum so far.
+    pub usage: Usage,
+    pub tokens_before: u64,
 }
 
 /// What a rewind does to the conversation. The log itself keeps everything.
@@ -81,6 +102,17 @@ pub enum Cut {
 }
 
 impl Entry {
+    /// What was said and printed in it.
+    pub fn texts(&self) -> Vec<&str> {
+        match self {
+            Self::User(message) => vec![&message.text],
+            Self::Assistant(reply) => reply.parts.iter().map(Part::text).collect(),
+            Self::ToolResult(result) => vec![&result.content],
+            Self::Shell(run) => vec![&run.command, &run.output],
+            _ => Vec::new(),
+        }
+    }
+
     pub fn kind(&self) -> EntryKind {
         match self {
             Self::Setup(_) => EntryKind::Setup,
@@ -94,6 +126,7 @@ impl Entry {
             Self::Dropped { .. } => EntryKind::Dropped,
             Self::Checkpoint { .. } => EntryKind::Checkpoint,
             Self::Changes { .. } => EntryKind::Changes,
+            Self::Compacted(_) => EntryKind::Compacted,
             Self::Rewound { .. } => EntryKind::Rewound,
             Self::TurnEnded { .. } => EntryKind::TurnEnded,
         }

@@ -9,6 +9,7 @@ mod entry;
 pub mod exact_path;
 mod files;
 mod launch;
+mod measurement;
 mod model;
 mod paths;
 mod provider;
@@ -34,9 +35,13 @@ pub use engine::{
     Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport, SkillSource, SkillState, Snapshot, SourceKind,
     Status, Subject, Subscription, TrustReport, TurnSummary,
 };
-pub use entry::{Cut, Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
+pub use entry::{Compaction, Cut, Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
 pub use files::{DirEntry, FileError, FileKind, Files};
 pub use launch::{Environment, Flags, Launch};
+pub use measurement::{
+    CodecRow, Discovery, FileCounts, FoundLog, LineCounts, LogScanner, MeasureLimits, Measurement, OpenLog, Scan,
+    ScanFault, StoredOutput, Tokenizer, ToolRow,
+};
 pub use model::{Api, Auth, Effort, Endpoint, ModelId, ModelInfo, ModelSpec, Quirk};
 pub use paths::{normalize, relative_to};
 pub use provider::{Fault, ModelEvent, ModelRequest, ModelStream, Provider, ProviderError, Providers};
@@ -48,7 +53,10 @@ pub use runtime::{BlockingJob, Clock, Spawner, Timestamp};
 pub use sandbox::{Confinement, Fence, Sandbox, SandboxLevel};
 pub use search::{FindQuery, Found, GrepLine, GrepQuery, Scope, Search, SearchError};
 pub use secret::Secret;
-pub use sessions::{SessionHeader, SessionId, SessionLog, SessionSummary, Sessions, StoreError, StoredSession};
+pub use sessions::{
+    SearchHit, SessionHeader, SessionId, SessionLog, SessionSummary, Sessions, StoreError, StoredConversation,
+    StoredSession, Summary, SummaryRecord, SummaryState, Title,
+};
 pub use settings::{Credential, Mode, Profile};
 pub use shell::{Exit, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
 pub use snapshots::{BlobId, Change, Changes, Node, SnapshotId, SnapshotLimits, Snapshots, State, Tree};
@@ -58,6 +66,7 @@ pub use snapshots::{BlobId, Change, Changes, Node, SnapshotId, SnapshotLimits, S
 pub mod mock {
     pub use crate::engine::MockEngine;
     pub use crate::files::MockFiles;
+    pub use crate::measurement::{MockFoundLog, MockLogScanner, MockOpenLog, MockTokenizer};
     pub use crate::provider::{MockProvider, MockProviders};
     pub use crate::repository::MockRepository;
     pub use crate::review::MockComments;

@@ -13,6 +13,9 @@ pub trait Providers: Send + Sync {
     /// The provider for `spec`: the same one as last time while the spec stays the same.
     fn connect(&self, spec: &ModelSpec) -> Arc<dyn Provider>;
 
+    /// The window that the server runs this model with, if it tells.
+    async fn window(&self, spec: &ModelSpec) -> Option<u64>;
+
     /// Every model that a server offers, through all its pages.
     async fn list_models(&self, endpoint: &Endpoint) -> Result<Vec<ModelInfo>, ProviderError>;
 }

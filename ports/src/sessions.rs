@@ -17,6 +17,30 @@ pub trait Sessions: Send + Sync {
     /// Up to `limit` sessions of a project, the last changed first.
     fn recent(&self, root: &Path, limit: usize) -> Result<Vec<SessionSummary>, StoreError>;
 
+    /// Those of every project, the last changed first.
+    fn list(&self) -> Result<Vec<SessionSummary>, StoreError>;
+
+    /// For each session, the first of its entries' texts that holds `text`, in any letter case.
+    fn search(&self, ids: &[SessionId], text: &str) -> Result<Vec<Option<String>>, StoreError>;
+
+    /// Whether it has a writer now.
+    fn is_held(&self, id: &SessionId) -> bool;
+
+    /// Deletes a session that has no writer, with its summaries and subagents.
+    fn remove(&self, id: &SessionId) -> Result<(), StoreError>;
+
+    /// Every title that was recorded, oldest first.
+    fn titles(&self) -> Result<Vec<Title>, StoreError>;
+
+    fn add_title(&self, title: &Title) -> Result<(), StoreError>;
+
+    /// Drops those of sessions that have gone.
+    fn forget_titles(&self) -> Result<(), StoreError>;
+
+    fn summaries(&self, id: &SessionId) -> Result<Vec<SummaryRecord>, StoreError>;
+
+    fn add_summary(&self, id: &SessionId, record: &SummaryRecord) -> Result<(), StoreError>;
+
     fn create(&self, header: &SessionHeader) -> Result<Arc<dyn SessionLog>, StoreError>;
 
     /// Becomes the one writer of a session.
@@ -39,7 +63,7 @@ pub trait SessionLog: Send + Sync {
     fn read(&self, index: usize) -> Result<Option<Entry>, StoreError>;
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct SessionId(pub String);
 
@@ -65,6 +89,54 @@ pub struct SessionSummary {
     pub updated: Timestamp,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Title {
+    pub session: SessionId,
+    pub text: String,
+    /// By the user, and not by a model.
+    pub is_given: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SummaryRecord {
+    Entry(Summary),
+    Switched { is_on: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub at: Timestamp,
+    /// The first place in the session's log that it does not cover.
+    pub next: usize,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SummaryState {
+    #[default]
+    Off,
+    On,
+    /// By an error.
+    Paused,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SearchHit {
+    #[serde(flatten)]
+    pub session: SessionSummary,
+    pub snippet: String,
+}
+
+/// What counts of a stored session, to be read by a person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredConversation {
+    pub header: SessionHeader,
+    pub entries: Vec<Entry>,
+    /// Lines that could not be read.
+    pub damaged: usize,
+}
+
 pub struct StoredSession {
     pub header: SessionHeader,
     /// The kind of each entry, so that only those that matter need be read. A damaged one may have none.
@@ -74,8 +146,10 @@ pub struct StoredSession {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
-    #[error("another magi is using this session; close that one first")]
-    Busy,
+    #[error("{holder} is using this session; close that one, or work in a copy with `magi sessions fork`")]
+    Busy { holder: String },
+    #[error("this session's log or its lock has been moved or removed, so nothing more is written to it")]
+    LockLost,
     #[error("this session has format {0}, which needs a newer magi")]
     NewerFormat(u32),
     #[error("no space left to write {0}; free some and try again")]

@@ -18,6 +18,9 @@ pub trait Snapshots: Send + Sync {
     /// The snapshot will not be compared again.
     fn release(&self, root: &Path, snapshot: &SnapshotId);
 
+    /// Deletes these contents unless a snapshot needs them, or with no list all that is stored for the project.
+    fn forget(&self, root: &Path, ids: &Option<Vec<BlobId>>);
+
     fn keep(&self, root: &Path, content: &[u8]) -> Result<BlobId, FileError>;
 
     /// From the store, or else from git.

@@ -40,7 +40,7 @@ impl Bench {
         let settings = json!({"model": "test/model", "providers": {"test": provider}});
         let mut bench = Self { server, project: user.join("project"), user, settings, _folder: folder };
         std::fs::create_dir(&bench.project).unwrap();
-        bench.set("/keys", json!({}));
+        bench.set("/titles/enabled", json!(false));
         bench
     }
 

@@ -118,6 +118,15 @@ impl Server {
         self.shared.0.lock().unwrap().script = script.into_iter().collect();
     }
 
+    /// The answers to requests that offer no tools.
+    pub fn play_aside(&self, script: impl IntoIterator<Item = Step>) {
+        self.shared.0.lock().unwrap().side_script = script.into_iter().collect();
+    }
+
+    pub fn asides(&self) -> Vec<Request> {
+        self.shared.0.lock().unwrap().side_requests.clone()
+    }
+
     pub fn requests(&self) -> Vec<Request> {
         self.shared.0.lock().unwrap().requests.clone()
     }

@@ -11,25 +11,29 @@ use support::Http;
 use crate::body::BodyCache;
 use crate::client::Client;
 use crate::dialect::{self, Dialect};
-use crate::{catalog, stream};
+use crate::{catalog, stream, window};
+
+/// The conversation's model, and those for titles, summaries and compaction.
+const KEPT_PROVIDERS: usize = 4;
 
 pub struct HttpProviders {
     http: Arc<Http>,
-    last: Mutex<Option<Arc<HttpProvider>>>,
+    /// The last used at the end.
+    recent: Mutex<Vec<Arc<HttpProvider>>>,
 }
 
 impl HttpProviders {
     pub fn new(environment: &Environment) -> Self {
-        Self { http: Arc::new(Http::new(environment)), last: Mutex::default() }
+        Self { http: Arc::new(Http::new(environment)), recent: Mutex::default() }
     }
 }
 
 #[async_trait]
 impl Providers for HttpProviders {
     fn connect(&self, spec: &ModelSpec) -> Arc<dyn Provider> {
-        let mut last = self.last.lock().expect("no holder panics");
-        last.take_if(|provider| provider.spec != *spec);
-        let provider = last.get_or_insert_with(|| {
+        let mut recent = self.recent.lock().expect("no holder panics");
+        let known = recent.iter().position(|provider| provider.spec == *spec).map(|at| recent.remove(at));
+        let provider = known.unwrap_or_else(|| {
             Arc::new(HttpProvider {
                 client: Arc::new(Client::new(self.http.clone(), spec.endpoint.clone())),
                 dialect: dialect::of(spec.endpoint.api),
@@ -37,7 +41,17 @@ impl Providers for HttpProviders {
                 body: Mutex::default(),
             })
         });
-        provider.clone()
+        if recent.len() == KEPT_PROVIDERS {
+            recent.remove(0);
+        }
+        recent.push_mut(provider).clone()
+    }
+
+    async fn window(&self, spec: &ModelSpec) -> Option<u64> {
+        let base_url = spec.endpoint.base_url.trim_end_matches('/').trim_end_matches("/v1").to_owned();
+        let [client, origin] = [spec.endpoint.clone(), Endpoint { base_url, ..spec.endpoint.clone() }]
+            .map(|endpoint| Client::new(self.http.clone(), endpoint));
+        window::find(&client, &origin, &spec.endpoint, &spec.id.name).await
     }
 
     async fn list_models(&self, endpoint: &Endpoint) -> Result<Vec<ModelInfo>, ProviderError> {
@@ -55,7 +69,11 @@ struct HttpProvider {
 
 impl Provider for HttpProvider {
     fn ask(&self, request: ModelRequest<'_>) -> ModelStream {
-        let body = self.body.lock().expect("no holder panics").encode(self.dialect, &self.spec, request);
+        // A request with no tools stands beside the conversation, and must not push its bytes out.
+        let body = match request.setup.tools.is_empty() {
+            true => BodyCache::default().encode(self.dialect, &self.spec, request),
+            false => self.body.lock().expect("no holder panics").encode(self.dialect, &self.spec, request),
+        };
         let session = self.spec.endpoint.quirks.contains(&Quirk::Router).then(|| request.session.0.clone());
         let origin = Origin { model: self.spec.id.clone(), api: self.spec.endpoint.api };
         let (dialect, client, scrubber) = (self.dialect, self.client.clone(), self.client.clone());

@@ -14,6 +14,9 @@ mod responses;
 mod stream;
 #[cfg(test)]
 mod testing;
+mod tokenizer;
+mod window;
 
 pub use factory::HttpProviders;
 pub use replay::{Replay, ReplayStep};
+pub use tokenizer::O200k;

@@ -68,6 +68,10 @@ impl Providers for Replay {
         Arc::new(Self { origin: Origin { model: spec.id.clone(), api: spec.endpoint.api }, ..self.clone() })
     }
 
+    async fn window(&self, _: &ModelSpec) -> Option<u64> {
+        None
+    }
+
     async fn list_models(&self, _: &Endpoint) -> Result<Vec<ModelInfo>, ProviderError> {
         Ok(Vec::new())
     }

@@ -7,4 +7,4 @@ mod sessions;
 
 pub use comments::DiskComments;
 pub use profile::DiskProfile;
-pub use sessions::DiskSessions;
+pub use sessions::{DiskLogScanner, DiskSessions};

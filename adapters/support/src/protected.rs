@@ -18,6 +18,8 @@ pub(crate) const GUARD: OFlags = OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
     Read,
+    /// Read and write anywhere in a file, and create it private if it is missing.
+    Rewrite,
     /// Read and append to a file that exists.
     Append,
     /// The same, and create it private if it is missing.
@@ -31,6 +33,7 @@ pub fn open_protected(path: &Path, access: Access) -> Result<File, FileError> {
     let append = OFlags::RDWR | OFlags::APPEND;
     let flags = match access {
         Access::Read => OFlags::RDONLY,
+        Access::Rewrite => OFlags::RDWR | OFlags::CREATE,
         Access::Append => append,
         Access::AppendOrCreate => append | OFlags::CREATE,
         Access::Create => append | OFlags::CREATE | OFlags::EXCL,

@@ -56,6 +56,10 @@ impl Snapshots for DiskSnapshots {
         self.store(root).release(snapshot);
     }
 
+    fn forget(&self, root: &Path, ids: &Option<Vec<BlobId>>) {
+        self.store(root).forget(ids.as_deref());
+    }
+
     fn keep(&self, root: &Path, content: &[u8]) -> Result<BlobId, FileError> {
         let id = store::hash(content).into();
         self.store(root).write(&id, content).map(|()| id)

@@ -1,6 +1,7 @@
 //! The definition of every command and flag.
 
 mod review;
+mod sessions;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use clap::{Args, CommandFactory, Parser};
 use ports::{Effort, Flags, Mode, ModelId, SessionChoice};
 
 pub use review::{Place, ReviewCommand, RewindArguments, ScopeArguments};
+pub use sessions::{Listing, SessionsCommand};
 
 /// A terminal coding agent. With no command, it opens the full-screen interface.
 #[derive(Parser)]
@@ -84,6 +86,9 @@ pub enum Subcommand {
     /// Run one turn with no screen; the answer goes to stdout
     #[command(after_help = "Example:\n  git diff | magi run \"Review this change\"")]
     Run(RunArguments),
+    /// Find, read, copy and prune stored sessions
+    #[command(subcommand, after_help = "Example:\n  magi sessions search \"rate limit\"")]
+    Sessions(SessionsCommand),
     /// See the changes, and comment on them
     #[command(
         subcommand,

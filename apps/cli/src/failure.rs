@@ -22,7 +22,7 @@ impl Failure {
         match self {
             Self::Error(EngineError { kind, message }) => {
                 note(format_args!("magi: {message}"));
-                ExitCode::from(if kind == ErrorKind::Failed { 1 } else { 2 })
+                ExitCode::from(if matches!(kind, ErrorKind::Failed | ErrorKind::Busy) { 1 } else { 2 })
             }
             Self::Interrupted => {
                 note("magi: interrupted; `--continue` carries on");

@@ -6,6 +6,7 @@ mod inspect;
 mod output;
 mod review;
 mod run;
+mod sessions;
 mod setup;
 
 use std::process::ExitCode;
@@ -56,6 +57,7 @@ async fn route(Command { subcommand, flags }: Command) -> Result<(), Failure> {
         Subcommand::Context { full, json } => inspect::context(&*engine()?, full, json).await,
         Subcommand::Skills { json } => inspect::skills(&*engine()?, json).await,
         Subcommand::Models { provider, json } => inspect::models(&*engine()?, provider, json).await,
+        Subcommand::Sessions(command) => sessions::run(&*engine()?, command).await,
         Subcommand::Review(command) => review::review(&*engine()?, command).await,
         Subcommand::Rewind(arguments) => review::rewind(&*engine()?, arguments).await,
         Subcommand::Login(arguments) => setup::login(&*engine()?, arguments).await,

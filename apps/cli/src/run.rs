@@ -79,6 +79,12 @@ async fn one_turn(
     };
     let outcome = following.await;
     engine.send(Command::Close).await?;
+    // The last entry of the running summary comes after the turn's end, which must stay the last event.
+    while let Some(Some(late)) = events.next().now_or_never() {
+        if let Event::Notice { text, .. } = late.event {
+            note(format_args!("warning: {text}"));
+        }
+    }
     match outcome? {
         Outcome::Done => Ok(()),
         Outcome::Interrupted => Err(Failure::Interrupted),

@@ -3,6 +3,7 @@
 mod call;
 mod changes;
 mod diff;
+pub mod export;
 mod safe;
 mod transcript;
 mod units;

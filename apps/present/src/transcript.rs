@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use ports::{AssistantMessage, Cut, Entry, Event, Level, Outcome, Page, Part, UserMessage};
 
-use crate::{changes_summary, count};
+use crate::{amount, changes_summary, count};
 pub use call::{Call, CallState};
 use pieces::Splitter;
 
@@ -163,6 +163,9 @@ impl Transcript {
             Entry::Changes { changes, .. } => {
                 self.drop_live();
                 changes_summary(changes).into_iter().for_each(|summary| self.add(Content::Changes(summary)));
+            }
+            Entry::Compacted(compaction) => {
+                self.add(notice(&format!("Compacted a conversation of {} tokens.", amount(compaction.tokens_before))))
             }
             Entry::Rewound { cut, files } => {
                 let files = count(files.iter().filter(|change| !change.is_of_folder()).count(), "file");

@@ -24,6 +24,7 @@ enum Phase {
     #[default]
     Working,
     Thinking,
+    Compacting,
     Writing(String),
     Retrying {
         at: Timestamp,
@@ -40,7 +41,10 @@ impl Activity {
             Event::ShellStarted { at, .. } => self.shell = Some(*at),
             Event::Entry(Entry::Shell(_)) => self.shell = None,
             Event::ReasoningDelta { .. } => self.phase = Phase::Thinking,
-            Event::TextDelta { .. } | Event::Entry(Entry::Assistant(_)) => self.phase = Phase::Working,
+            Event::TextDelta { .. } | Event::Entry(Entry::Assistant(_) | Entry::Compacted(_)) => {
+                self.phase = Phase::Working
+            }
+            Event::Compacting => self.phase = Phase::Compacting,
             Event::CallStarted { tool } => self.phase = Phase::Writing(tool.clone()),
             Event::Retrying { attempt, max_attempts, at, reason, .. } => {
                 self.phase =
@@ -84,6 +88,7 @@ impl Activity {
         let doing = match &self.phase {
             Phase::Working => "working".to_owned(),
             Phase::Thinking => "thinking".to_owned(),
+            Phase::Compacting => "compacting".to_owned(),
             Phase::Writing(tool) => format!("preparing {tool}"),
             Phase::Retrying { at, attempt, reason } => {
                 let left = at.since(now).as_millis().div_ceil(1000);

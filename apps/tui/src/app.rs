@@ -8,12 +8,16 @@ mod paging;
 mod reports;
 mod reviewing;
 mod rewinding;
+mod sessions;
 mod setup;
 mod submit;
 
 use std::time::Duration;
 
-use ports::{Command, Delivery, Entry, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status, Timestamp};
+use ports::{
+    Command, Delivery, Entry, ErrorKind, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status, Summary,
+    Timestamp,
+};
 use present::{Content, Transcript};
 
 use crate::activity::Activity;
@@ -42,6 +46,7 @@ pub struct App {
     questions: Questions,
     keymap: Keymap,
     paging: Paging,
+    summaries: Vec<Summary>,
     /// The skills that `/` offers.
     skills: Vec<Item>,
     /// A word on the last action, which stays until the next.
@@ -63,10 +68,15 @@ impl App {
 
     /// Opens the first session. The prompt goes before all that is only for the screen.
     pub fn start(&mut self, session: SessionChoice, prompt: Option<String>) {
-        self.outbox.try_send(Command::Open { session }, |app, opened| {
-            if opened.is_err() {
-                return app.outbox.push(Effect::Quit(opened));
-            }
+        self.outbox.try_send(Command::Open { session: session.clone() }, |app, opened| {
+            let prompt = match opened.clone() {
+                Ok(()) => prompt,
+                Err(error) if error.kind == ErrorKind::Busy => {
+                    prompt.inspect(|prompt| app.composer.give_back(prompt));
+                    return app.offer_fork(session, error, |app| app.outbox.push(Effect::Quit(opened)));
+                }
+                Err(_) => return app.outbox.push(Effect::Quit(opened)),
+            };
             match prompt {
                 Some(prompt) if app.status.model.is_some() => {
                     app.dispatch(prompt.clone(), mentions(&prompt), Delivery::Steer)
@@ -77,11 +87,7 @@ impl App {
             if app.status.model.is_none() {
                 setup::begin(app);
             }
-            ask!(app.outbox, PromptHistory, |app, prompts| app.composer.history.load(prompts));
-            ask!(app.outbox, Keys, |app, keys| {
-                app.keymap.rebind(&keys).into_iter().for_each(|problem| app.warn(problem));
-            });
-            app.load_skills();
+            app.load_session_extras();
             consent::review_trust(app, false);
             app.outbox.send(Command::CheckSandbox);
         });
@@ -98,7 +104,9 @@ impl App {
             self.refresh_review();
         }
         match event {
-            Event::Opened { history, .. } => {
+            Event::Summary(summary) => self.summaries.push(summary.clone()),
+            Event::Opened { session, history } => {
+                self.summaries.retain(|_| *session == self.status.session);
                 self.transcript.replace(history);
                 (self.view, self.paging) = Default::default();
             }
@@ -159,7 +167,13 @@ impl App {
         }
     }
 
-    fn load_skills(&mut self) {
+    fn load_session_extras(&mut self) {
+        if self.status.title.is_some() {
+            let session = SessionChoice::Id(self.status.session.0.clone());
+            ask!(self.outbox, Summaries { session }, |app, summaries| app.summaries = summaries);
+        }
+        ask!(self.outbox, PromptHistory, |app, prompts| app.composer.history.load(prompts));
+        ask!(self.outbox, Keys, |app, keys| app.keymap.rebind(&keys).into_iter().for_each(|problem| app.warn(problem)));
         ask!(self.outbox, Skills, |app, skills| {
             let enabled = skills.into_iter().filter(|skill| skill.state == SkillState::On);
             app.skills = enabled.map(|skill| Item::new(format!("/{}", skill.name), skill.description)).collect();

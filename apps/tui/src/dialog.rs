@@ -18,7 +18,7 @@ use crate::text::{draw_line, theme};
 pub use decision::Decision;
 pub use find::Find;
 pub use pager::Pager;
-pub use picker::Picker;
+pub use picker::{Picker, Preview};
 pub use question::Question;
 
 pub trait Dialog {

@@ -17,6 +17,7 @@ mod outbox;
 mod review;
 mod session;
 mod status;
+mod summary;
 mod terminal;
 #[cfg(test)]
 mod testing;
@@ -64,7 +65,7 @@ pub fn run(start: Start) -> ExitCode {
         }
         Err(error) => {
             let _ = writeln!(io::stderr(), "magi: {}", safe(&error.message));
-            ExitCode::from(if error.kind == ErrorKind::Failed { 1 } else { 2 })
+            ExitCode::from(if matches!(error.kind, ErrorKind::Failed | ErrorKind::Busy) { 1 } else { 2 })
         }
     }
 }

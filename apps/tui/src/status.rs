@@ -1,6 +1,6 @@
 //! The last line of the screen.
 
-use ports::{Mode, SandboxLevel, Status};
+use ports::{Mode, SandboxLevel, Status, SummaryState};
 use present::{amount, count, safe_line};
 use ratatui::text::Span;
 
@@ -32,8 +32,15 @@ pub fn status_line(status: &Status, width: usize) -> Vec<Span<'static>> {
     let comments = Some(status.waiting_comments).filter(|waiting| *waiting > 0);
     let comments =
         comments.map(|waiting| Span::styled(format!("{} to send", count(waiting, "comment")), theme::ACCENT));
-    let ranked =
-        [(2, model), (3, Some(mode)), (0, status.branch.clone().map(dim)), (1, context.map(dim)), (1, comments)];
+    let paused = (status.summaries == SummaryState::Paused).then(|| Span::styled("summaries paused", theme::WARNING));
+    let ranked = [
+        (2, model),
+        (3, Some(mode)),
+        (0, status.branch.clone().map(dim)),
+        (1, context.map(dim)),
+        (1, comments),
+        (1, paused),
+    ];
     let mut fields: Vec<_> = ranked.into_iter().filter_map(|(rank, span)| Some((rank, span?))).collect();
     let needed =
         |fields: &[(u8, Span<'_>)]| fields.iter().map(|(_, span)| span.width() + 3).sum::<usize>().saturating_sub(3);

@@ -10,7 +10,10 @@ use tempfile::TempDir;
 const FILES: &[(&str, &str)] = &[
     ("cart/cart.sh", include_str!("demo/cart.sh")),
     ("cart/test.sh", include_str!("demo/test.sh")),
-    ("home/settings.json", r#"{"providers": {"replay": {"base_url": "http://replay.invalid"}}}"#),
+    (
+        "home/settings.json",
+        r#"{"titles": {"enabled": false}, "providers": {"replay": {"base_url": "http://replay.invalid"}}}"#,
+    ),
 ];
 
 /// The project and its sessions go when this is dropped.

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use domain::{Outside, SessionEngine};
 use ports::{Engine, Launch, Providers};
-use providers::HttpProviders;
-use storage::{DiskComments, DiskProfile, DiskSessions};
+use providers::{HttpProviders, O200k};
+use storage::{DiskComments, DiskLogScanner, DiskProfile, DiskSessions};
 use support::TokioRuntime;
 use workspace::{DiskFiles, DiskSnapshots, Git, SystemShell, TreeSearch};
 
@@ -18,6 +18,8 @@ pub fn with_providers(providers: Arc<dyn Providers>, launch: Launch) -> Arc<dyn 
     let outside = Outside {
         snapshots: Arc::new(DiskSnapshots::new(&launch.home, git.clone())),
         repository: Arc::new(git),
+        log_scanner: Arc::new(DiskLogScanner::new(&launch.home)),
+        tokenizer: Arc::new(O200k::default()),
         comments: Arc::new(DiskComments::new(&launch.home)),
         files: Arc::new(DiskFiles),
         search: Arc::new(TreeSearch),

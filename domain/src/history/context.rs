@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ports::{
-    AssistantMessage, Attachment, Change, Cut, Dropped, Effort, Entry, FileView, Message, Mode, ModelId, Note, Outcome,
-    Part, Setup, ShellRun, SnapshotId, ToolCall, ToolResult, Usage, UserContent, UserMessage,
+    AssistantMessage, Attachment, Change, Compaction, Cut, Dropped, Effort, Entry, FileView, Message, Mode, ModelId,
+    Note, Outcome, Part, Setup, ShellRun, SnapshotId, ToolCall, ToolResult, Usage, UserContent, UserMessage,
 };
 
+use super::keepsakes::{Keepsakes, shrunk_reply, shrunk_result};
 use crate::permissions::mode_text;
 use crate::prompt::guide_text;
+use crate::tokens;
 use crate::tools::describe_exit;
 
 const IMAGE_GONE: &str = "[An image stood here. The provider refused it, so it was removed.]";
@@ -23,15 +25,29 @@ pub struct Context {
     open: Vec<ToolCall>,
     /// What was learned while a request or its calls were under way, and may not stand between them.
     held_back: Vec<Message>,
-    is_in_turn: bool,
+    pub(super) is_in_turn: bool,
+    /// Where a compaction can cut.
+    pub steps: Vec<Step>,
+    pub keepsakes: Keepsakes,
+    /// The place of the next entry in the log.
+    pub next_index: usize,
     /// That of a turn whose changes are not recorded yet.
     pub checkpoint: Option<SnapshotId>,
     pub known: Known,
     pub chosen: Option<(ModelId, Option<Effort>)>,
     /// The sum over the session.
     pub usage: Usage,
-    /// The size of the last request and its reply.
+    /// The size of the next request: what the provider last reported, and a guess at what has been added since.
     pub tokens: u64,
+    /// A guess at all of it.
+    pub estimate: u64,
+}
+
+/// Where a prompt or a reply starts.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub message: usize,
+    pub index: usize,
 }
 
 /// What the model has been shown.
@@ -46,7 +62,58 @@ pub struct Known {
 }
 
 impl Context {
-    pub fn apply(&mut self, entry: &Entry) {
+    pub fn apply(&mut self, index: usize, entry: &Entry) {
+        let before = self.messages.len();
+        self.keepsakes.collect(index, entry);
+        self.fold(entry);
+        let is_step =
+            matches!(entry, Entry::User(_)) || matches!(entry, Entry::Assistant(reply) if has_substance(reply));
+        self.steps.extend(is_step.then(|| Step { message: self.messages.len() - 1, index }));
+        self.next_index = index + 1;
+
+        let setup = if let Entry::Setup(setup) = entry { tokens::of_setup(setup) } else { 0 };
+        let added = setup + self.messages.iter().skip(before).map(tokens::of_message).sum::<u64>();
+        self.estimate += added;
+        self.tokens = match entry {
+            Entry::Assistant(reply) if reply.usage.input > 0 => reply.usage.input.saturating_add(reply.usage.output),
+            _ => self.tokens.saturating_add(added),
+        };
+    }
+
+    /// Takes what lasts of an entry that has been compacted away.
+    pub(super) fn carry(&mut self, index: usize, entry: &Entry) {
+        self.keepsakes.collect(index, entry);
+        if !matches!(entry, Entry::User(_) | Entry::ToolResult(_)) {
+            self.fold(entry);
+        }
+    }
+
+    /// Starts the conversation anew from what has been carried.
+    pub(super) fn brief(&mut self, compaction: &Compaction) {
+        let mut briefing = self.keepsakes.briefing(compaction);
+        if self.known.mode != Mode::default() {
+            briefing += &format!("\n<note>{}</note>", mode_text(self.known.mode));
+        }
+        if self.setup.as_ref().is_some_and(|setup| setup.folder != self.known.folder) {
+            briefing += &format!("\n<note>The working folder is {}.</note>", self.known.folder.display());
+        }
+        (self.messages, self.held_back) = (vec![said(briefing)], Vec::new());
+        self.keepsakes.summary = Some(compaction.summary.clone());
+        self.keepsakes.changed_files.extend(compaction.changed_files.iter().cloned());
+        self.estimate = self.setup.as_deref().map_or(0, tokens::of_setup) + tokens::of_message(&self.messages[0]);
+    }
+
+    /// Takes an entry that outlived a compaction. Its usage tells of a request that no longer is.
+    pub(super) fn keep(&mut self, index: usize, entry: &Entry, piece_bytes: Option<usize>) {
+        match entry {
+            Entry::Assistant(reply) => self.apply(index, &Entry::Assistant(Arc::new(shrunk_reply(reply, piece_bytes)))),
+            Entry::ToolResult(result) => self.apply(index, &Entry::ToolResult(shrunk_result(result, piece_bytes))),
+            _ => self.apply(index, entry),
+        }
+        self.tokens = self.estimate;
+    }
+
+    fn fold(&mut self, entry: &Entry) {
         match entry {
             Entry::Setup(setup) => {
                 self.known.folder.clone_from(&setup.folder);
@@ -70,7 +137,7 @@ impl Context {
             Entry::Checkpoint { snapshot } => self.checkpoint = Some(snapshot.clone()),
             Entry::Changes { .. } => self.checkpoint = None,
             Entry::Rewound { cut: Cut::Nothing, files } => self.held_back.push(said(rewind_text(files))),
-            Entry::Rewound { .. } => {}
+            Entry::Rewound { .. } | Entry::Compacted(_) => {}
             Entry::TurnEnded { .. } => self.is_in_turn = false,
         }
     }
@@ -97,7 +164,7 @@ impl Context {
     /// The messages, with what a provider refused taken out.
     pub fn without(&self, what: Dropped) -> Vec<Message> {
         let strip = |message: &Message| match message {
-            Message::Assistant(message) => without_reasoning(message).map(Message::Assistant),
+            Message::Assistant(message) => Some(Message::Assistant(Arc::new(shrunk_reply(message, None)))),
             Message::User(content) if what == Dropped::Images && !content.images.is_empty() => {
                 Some(said(format!("{}\n{IMAGE_GONE}", content.text)))
             }
@@ -138,9 +205,7 @@ impl Context {
     fn assistant(&mut self, message: &Arc<AssistantMessage>) {
         self.abandon_calls();
         self.usage += message.usage;
-        if message.usage.input > 0 {
-            self.tokens = message.usage.input.saturating_add(message.usage.output);
-        }
+
         self.open = message.calls().cloned().collect();
         self.known.call_ids.extend(self.open.iter().map(|call| call.id.clone()));
         if has_substance(message) {
@@ -232,17 +297,6 @@ fn has_substance(message: &AssistantMessage) -> bool {
     })
 }
 
-fn without_reasoning(message: &AssistantMessage) -> Option<Arc<AssistantMessage>> {
-    // The other parts' native data refers to the reasoning, so it goes too.
-    let parts = message.parts.iter().filter_map(|part| match part.clone() {
-        Part::Reasoning { .. } => None,
-        Part::Text { text, .. } => Some(Part::Text { text, native: None }),
-        Part::Call(call) => Some(Part::Call(ToolCall { native: None, ..call })),
-    });
-    let message = AssistantMessage { parts: parts.collect(), ..message.clone() };
-    has_substance(&message).then(|| Arc::new(message))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -259,7 +313,7 @@ mod tests {
             for (kind, n) in kinds {
                 let numbered = |n: u8| ToolCall { id: n.to_string(), ..call("read", "{}") };
                 let before = context.messages.clone();
-                context.apply(&match kind {
+                context.apply(0, &match kind {
                     0 => prompt.clone(),
                     1 => Entry::Assistant(Arc::new(reply("", (0..n).map(numbered)))),
                     2 | 3 => Entry::ToolResult(unfinished(&numbered(n))),
@@ -268,7 +322,7 @@ mod tests {
                 });
                 prop_assert!(context.messages.starts_with(&before));
             }
-            context.apply(&prompt);
+            context.apply(0, &prompt);
             assert_valid(&context.messages);
         }
     }

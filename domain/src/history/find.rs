@@ -1,6 +1,14 @@
 use std::path::Path;
 
-use ports::{EngineError, SessionChoice, SessionId, Sessions};
+use ports::{EngineError, SessionChoice, SessionHeader, SessionId, Sessions};
+
+use crate::project::Project;
+
+pub fn check_root(header: &SessionHeader, project: &Project) -> Result<(), EngineError> {
+    let elsewhere =
+        || EngineError::usage(format!("session {} belongs to {}; use it there", header.id, header.root.display()));
+    if header.root == project.root { Ok(()) } else { Err(elsewhere()) }
+}
 
 /// The stored session that the user means, or `None` for a new one.
 pub fn find(sessions: &dyn Sessions, root: &Path, choice: &SessionChoice) -> Result<Option<SessionId>, EngineError> {
@@ -18,7 +26,7 @@ pub fn find(sessions: &dyn Sessions, root: &Path, choice: &SessionChoice) -> Res
                 ids.retain(|id| id.0 == *written);
             }
             match ids.len() {
-                0 => Err(EngineError::usage(format!("there is no session `{written}`; /resume in `magi` lists them"))),
+                0 => Err(EngineError::usage(format!("there is no session `{written}`; see `magi sessions list`"))),
                 1 => Ok(ids.pop()),
                 many => Err(EngineError::usage(format!("`{written}` fits {many} sessions; give more of the id"))),
             }

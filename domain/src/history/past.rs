@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ports::{Entry, EntryKind, Page, SessionLog, SnapshotId, StoreError, StoredSession, Timestamp};
 
 use super::Context;
-use super::line::Line;
+use super::line::{Line, Place};
 use crate::hub::PAGE_ENTRIES;
 
 #[derive(Clone)]
@@ -15,7 +15,6 @@ pub struct Past {
     pub line: Arc<Line>,
 }
 
-#[derive(Default)]
 pub struct Replay {
     pub context: Context,
     pub recent: VecDeque<(usize, Entry)>,
@@ -43,19 +42,56 @@ impl Past {
     }
 
     pub(super) fn replay(&self) -> Result<Replay, StoreError> {
-        let mut replay = Replay::default();
-        for (index, _) in &self.line.places {
-            let Some(entry) = self.log.read(*index)? else {
-                replay.damaged += 1;
-                continue;
-            };
-            replay.context.apply(&entry);
-            if replay.recent.len() == PAGE_ENTRIES {
-                replay.recent.pop_front();
+        let ((context, damaged), places) = (self.context()?, &self.line.places);
+        let read =
+            |(index, _): &(usize, _)| self.log.read(*index).map(|entry| entry.map(|entry| (*index, entry))).transpose();
+        let recent =
+            places[places.len().saturating_sub(PAGE_ENTRIES)..].iter().filter_map(read).collect::<Result<_, _>>()?;
+        Ok(Replay { context, recent, damaged })
+    }
+
+    /// With the number of damaged entries. Of what lies before the last compaction, only what survived it is read.
+    pub(super) fn context(&self) -> Result<(Context, usize), StoreError> {
+        let mut compactions = self.line.places.iter().rev().filter(|(_, kind)| *kind == Some(EntryKind::Compacted));
+        let last = compactions.find_map(|(index, _)| match self.log.read(*index) {
+            Ok(Some(Entry::Compacted(compaction))) => Some((*index, compaction)),
+            _ => None,
+        });
+        let (mut context, mut damaged) = (Context::default(), 0);
+        let mut each = |places: &mut dyn Iterator<Item = &Place>,
+                        context: &mut Context,
+                        take: &dyn Fn(&mut Context, usize, &Entry)| {
+            for (index, _) in places {
+                self.log.read(*index)?.map_or_else(|| damaged += 1, |entry| take(context, *index, &entry));
             }
-            replay.recent.push_back((*index, entry));
+            Ok::<_, StoreError>(())
+        };
+        let mut rest = &self.line.places[..];
+        if let Some((at, compaction)) = last {
+            let (older, kept);
+            (older, rest) = rest.split_at(rest.partition_point(|(index, _)| *index < compaction.kept_from));
+            (kept, rest) = rest.split_at(rest.partition_point(|(index, _)| *index <= at));
+            let is_fact = |kind| {
+                matches!(
+                    kind,
+                    None | Some(EntryKind::Setup | EntryKind::Guide | EntryKind::Note | EntryKind::ModelChosen)
+                )
+            };
+            each(
+                &mut older.iter().filter(|(index, kind)| is_fact(*kind) || compaction.pinned.contains(index)),
+                &mut context,
+                &Context::carry,
+            )?;
+            context.brief(&compaction);
+            each(&mut kept.iter(), &mut context, &|context, index, entry| {
+                context.keep(index, entry, compaction.piece_bytes)
+            })?;
+            context.usage = compaction.usage;
         }
-        Ok(replay)
+        each(&mut rest.iter(), &mut context, &Context::apply)?;
+        context.checkpoint = self.open_checkpoint()?;
+        context.is_in_turn = self.line.last(EntryKind::User) > self.line.last(EntryKind::TurnEnded);
+        Ok((context, damaged))
     }
 
     pub fn page(&self, before: usize) -> Result<Page, StoreError> {

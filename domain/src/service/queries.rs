@@ -8,19 +8,25 @@ use ports::{EngineError, Query, Reply};
 
 use super::SessionEngine;
 use crate::checkpoints::rewind;
-use crate::{instructions, prompt, settings, skills};
+use crate::{instructions, measurement, prompt, settings, skills};
 pub use completion::FileIndex;
-
-const LISTED_SESSIONS: usize = 500;
 
 impl SessionEngine {
     pub(super) async fn answer(&self, query: Query) -> Result<Reply, EngineError> {
         Ok(match query {
             Query::History { before } => Reply::History(self.session()?.journal.page(before).await?),
-            Query::Sessions => Reply::Sessions(
-                self.in_project(|outside, project, _| Ok(outside.sessions.recent(&project.root, LISTED_SESSIONS)?))
-                    .await?,
-            ),
+            Query::Sessions { all } => Reply::Sessions(self.in_archive(move |archive| archive.list(all)).await?),
+            Query::Search { text, all } => {
+                Reply::Search(self.in_archive(move |archive| archive.search(&text, all)).await?)
+            }
+            Query::Stored { session, last } => {
+                Reply::Stored(self.in_archive(move |archive| archive.read(&session, last)).await?)
+            }
+            Query::Prunable { days, all } => {
+                Reply::Prunable(self.in_archive(move |archive| archive.prunable(days, all)).await?)
+            }
+            Query::Summaries { session } => Reply::Summaries(self.summaries(session).await?),
+            Query::Measure { limits } => Reply::Measure(measurement::measure(&self.outside, limits).await?),
             Query::Diff { scope } => Reply::Diff(self.review().await?.diff(scope).await?),
             Query::Comments => {
                 let review = self.review().await?;

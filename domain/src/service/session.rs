@@ -4,13 +4,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use ports::{
-    Effort, EngineError, Entry, Launch, Mode, ModelId, Note, SessionChoice, SessionHeader, Setup, Status, StoreError,
+    Cancel, Effort, EngineError, Entry, Launch, Mode, ModelId, Note, SessionChoice, SessionHeader, Setup, Status,
+    StoreError,
 };
 use serde_json::json;
 
 use super::Config;
 use super::inbox::Inbox;
 use crate::checkpoints::Recorder;
+use crate::compaction::Window;
 use crate::history::{self, Journal, Replayed};
 use crate::hub::Hub;
 use crate::outside::lock;
@@ -18,10 +20,9 @@ use crate::permissions::Permissions;
 use crate::project::Project;
 use crate::review::comments;
 use crate::skills::{self, Skills};
+use crate::summaries::Summariser;
 use crate::text::one_line;
-use crate::{Outside, instructions, prompt};
-
-const TITLE_CHARS: usize = 60;
+use crate::{Outside, instructions, prompt, titles};
 
 pub struct Session {
     pub outside: Arc<Outside>,
@@ -33,6 +34,10 @@ pub struct Session {
     pub skills: Skills,
     pub permissions: Permissions,
     pub recorder: Recorder,
+    pub summariser: Summariser,
+    pub window: Window,
+    /// Raised when it is no longer the open session, which ends its background work.
+    pub closed: Cancel,
     config: Mutex<Arc<Config>>,
     /// What a conversation that has not begun will be told.
     setup: Mutex<Option<Setup>>,
@@ -67,21 +72,17 @@ impl Session {
             return Ok(same.clone());
         }
         let replayed = id.map(|id| Replayed::read(outside.sessions.open(&id)?)).transpose()?;
-        if let Some(header) =
-            replayed.as_ref().map(|replayed| &replayed.header).filter(|header| header.root != project.root)
-        {
-            return Err(EngineError::usage(format!(
-                "session {} belongs to {}; resume it there",
-                header.id,
-                header.root.display()
-            )));
-        }
+        replayed.iter().try_for_each(|replayed| history::check_root(&replayed.header, &project))?;
+        let stored = replayed.as_ref().map(|replayed| &replayed.header);
+        let summaries = stored.map(|header| outside.sessions.summaries(&header.id)).transpose()?;
+        let summariser =
+            Summariser::new(&summaries.unwrap_or_default(), config.settings.summaries.enabled == Some(true));
+        let title = stored.map(|header| titles::of(&*outside.sessions, header)).transpose()?;
         let skills = skills::discover(files, &project, &config.settings.skills);
         let has_begun = replayed.as_ref().is_some_and(Replayed::has_setup);
         let guides = (!has_begun).then(|| instructions::at_start(files, &project, &config.settings)).transpose()?;
         let setup = guides.as_ref().map(|found| prompt::setup(&project, &found.guides, &skills, outside.clock.now()));
 
-        let title = replayed.as_ref().map(|replayed| replayed.header.title.clone());
         let journal = match replayed {
             Some(replayed) => Journal::resume(outside.clone(), hub.clone(), replayed),
             None => Journal::new(outside.clone(), hub.clone()),
@@ -108,6 +109,7 @@ impl Session {
                 branch: project.branch(files),
                 mode,
                 sandbox: status.sandbox,
+                summaries: summariser.state(),
                 waiting_comments: outside.comments.load(&project.root).map_or(0, |book| comments::waiting(&book)),
                 ..Status::default()
             };
@@ -124,6 +126,9 @@ impl Session {
             skills,
             permissions: Permissions::new(mode),
             recorder: Recorder::default(),
+            summariser,
+            window: Window::default(),
+            closed: Cancel::default(),
             config,
             setup,
             choice,
@@ -157,7 +162,7 @@ impl Session {
     }
 
     /// The model for the next turn: the session's own, else that of the settings, else one that is at hand.
-    pub(super) async fn model_id(&self) -> Result<(ModelId, Option<Effort>), EngineError> {
+    pub async fn model_id(&self) -> Result<(ModelId, Option<Effort>), EngineError> {
         let (config, chosen) = (self.config(), lock(&self.choice).clone());
         let (model, effort) = match (chosen, &config.settings.model) {
             (Some(choice), _) => (choice.model, choice.effort),
@@ -169,7 +174,8 @@ impl Session {
                 (model, effort)
             }
         };
-        let context_window = config.models.directory.get(&model.provider)?.context_window(&model.name);
+        let context_window =
+            self.window.of(&model, config.models.directory.get(&model.provider)?.context_window(&model.name));
         self.hub.update(|status| {
             (status.model, status.effort, status.context_window) = (Some(model.clone()), effort, context_window)
         });
@@ -199,7 +205,7 @@ impl Session {
     pub(super) fn catch_up(&self, first_words: &str) -> Result<(), StoreError> {
         let Self { journal, project, .. } = self;
         if !journal.is_stored() {
-            let title = one_line(first_words, TITLE_CHARS);
+            let title = one_line(first_words, titles::MAX_CHARS);
             let (id, root, created) = (journal.id.clone(), project.root.clone(), self.outside.clock.now());
             journal.store(&SessionHeader { id, root, created, title: title.clone() })?;
             self.hub.update(|status| status.title = Some(title));

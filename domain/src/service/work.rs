@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
-use ports::{Attachment, Cancel, Delivery, EngineError, Entry, Event, Outcome, Prompt, StoreError, UserMessage};
+use ports::{
+    Attachment, Cancel, Delivery, EngineError, Entry, EntryKind, Event, Outcome, Prompt, StoreError, UserMessage,
+};
 
 use super::{Session, input};
 use crate::review::comments;
-use crate::turn::Turn;
+use crate::titles;
+use crate::turn::{Goal, Turn};
 use crate::{checkpoints, tools};
 
 impl Session {
     /// Once this returns, the prompt is in the log or waits for the running turn.
     pub(super) async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
+        let delivery = if compaction_focus(&prompt.text).is_some() { Delivery::FollowUp } else { delivery };
         let session = self.clone();
         let message = match input::needs_files(&prompt) {
             true => self.outside.blocking(move |_| input::read(&session, prompt)).await?,
@@ -51,23 +55,42 @@ impl Session {
             };
             let model = cancel.guard(choosing).await.unwrap_or_else(|| Err(EngineError::failed("interrupted")))?;
             checkpoints::finish(self).await?;
-            if self.journal.past().is_none_or(|past| past.line.file_records.is_empty()) {
-                checkpoints::warm_up(self);
-            }
-            self.catch_up(&message.text)?;
-            let attached = message.attachments.iter().filter_map(|attachment| match attachment {
-                Attachment::File { name, .. } => Some(self.project.locate(name)),
-                _ => None,
-            });
-            self.load_guides([self.project.folder.clone()].into_iter().chain(attached).collect()).await?;
-            self.record_prompt(message)?;
+            let goal = match compaction_focus(&message.text) {
+                Some(_) if !self.journal.is_stored() => {
+                    return Err(EngineError::usage("there is nothing to compact yet"));
+                }
+                Some(focus) => self.catch_up("").map(|()| Goal::Compact(focus.to_owned()))?,
+                None => self.take_prompt(message).await.map(|()| Goal::Answer)?,
+            };
             self.hub.publish(Event::TurnStarted { at: self.outside.clock.now() });
-            Ok(Turn::new(self.clone(), model, cancel.clone()))
+            Ok(Turn::new(goal, self.clone(), model, cancel.clone()))
         };
         beginning.await.inspect_err(|_| {
             self.inbox.withdraw();
             self.inbox.next_turn();
         })
+    }
+
+    async fn take_prompt(self: &Arc<Self>, message: UserMessage) -> Result<(), StoreError> {
+        let past = self
+            .journal
+            .past()
+            .map(|past| (past.line.file_records.is_empty(), past.line.last(EntryKind::User).is_none()));
+        let (has_changed_nothing, is_first) = past.unwrap_or((true, true));
+        self.catch_up(&message.text)?;
+        if has_changed_nothing {
+            checkpoints::warm_up(self);
+        }
+        if is_first {
+            let session = self.clone();
+            titles::request(self.clone(), &message.text, async move { session.inbox.idle().await });
+        }
+        let attached = message.attachments.iter().filter_map(|attachment| match attachment {
+            Attachment::File { name, .. } => Some(self.project.locate(name)),
+            _ => None,
+        });
+        self.load_guides([self.project.folder.clone()].into_iter().chain(attached).collect()).await?;
+        self.record_prompt(message)
     }
 
     pub fn deliver_steering(&self) -> Result<(), StoreError> {
@@ -108,4 +131,11 @@ impl Session {
         }));
         Ok(())
     }
+}
+
+fn compaction_focus(prompt: &str) -> Option<&str> {
+    prompt
+        .strip_prefix("/compact")
+        .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
+        .map(str::trim)
 }

@@ -19,6 +19,9 @@ pub struct Settings {
     pub instructions: InstructionSettings,
     pub skills: SkillSettings,
     pub permissions: PermissionSettings,
+    pub compaction: CompactionSettings,
+    pub titles: AsideSettings,
+    pub summaries: AsideSettings,
     /// The keys of each TUI action that is bound differently.
     pub keys: BTreeMap<String, Vec<String>>,
 }
@@ -84,6 +87,21 @@ pub struct PermissionSettings {
     pub unmask: Vec<PathBuf>,
     /// Variables that commands get although they look like secrets.
     pub pass_env: Vec<VariableName>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CompactionSettings {
+    /// The session's own, if none is named.
+    pub model: Option<ModelId>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AsideSettings {
+    /// Unless it is set, titles are on and summaries are off.
+    pub enabled: Option<bool>,
+    pub model: Option<ModelId>,
 }
 
 /// Declares a wrapper that only valid values get into, so that the error carries the key's path.

@@ -9,7 +9,7 @@ use ports::*;
 use super::runtime::Runtime;
 use super::{Disk, assert_valid, call, launch, reply};
 use crate::outside::lock;
-use crate::{Outside, SessionEngine};
+use crate::{Outside, SessionEngine, tokens};
 
 const SETTINGS: &str = r#"{"model": "local/m", "providers": {"local": {"base_url": "http://model"}}}"#;
 
@@ -56,6 +56,16 @@ pub struct Record {
     /// What `HEAD` holds.
     pub committed: Vec<(&'static str, &'static str)>,
     pub comments: CommentBook,
+    /// Requests with no tools, and their answers. Past the script, each gets "an aside".
+    pub asides: Vec<String>,
+    pub aside_script: VecDeque<Step>,
+    /// A larger request is refused, and counted.
+    pub real_window: Option<u64>,
+    pub refusals: usize,
+    /// What the server says when it is asked.
+    pub told_window: Option<u64>,
+    pub titles: Vec<Title>,
+    pub summaries: Vec<SummaryRecord>,
     /// The strongest, unless it is set.
     pub level: Option<SandboxLevel>,
     pub credentials: BTreeMap<String, Credential>,
@@ -98,6 +108,8 @@ impl World {
             snapshots: Arc::new(self.snapshots()),
             repository: Arc::new(self.repository()),
             comments: Arc::new(self.comments()),
+            log_scanner: Arc::new(mock::MockLogScanner::new()),
+            tokenizer: Arc::new(mock::MockTokenizer::new()),
             providers: Arc::new(self.providers()),
             clock: Arc::new(runtime.clock()),
             spawner: Arc::new(runtime.spawner()),
@@ -139,12 +151,27 @@ impl World {
 
     fn providers(&self) -> MockProviders {
         let (mut provider, mut providers) = (MockProvider::new(), MockProviders::new());
-        let [a, b, c] = std::array::from_fn(|_| self.record.clone());
+        let [a, b, c, d] = std::array::from_fn(|_| self.record.clone());
+        providers.expect_window().returning(move |_| lock(&d).told_window);
         provider.expect_ask().returning(move |request| {
             assert_valid(request.messages);
             let mut record = lock(&a);
-            record.requests.push((request.setup.clone(), request.messages.to_vec()));
-            match record.script.pop_front().expect("the script has another step") {
+            let size = tokens::of_setup(request.setup) + request.messages.iter().map(tokens::of_message).sum::<u64>();
+            let step = match &request.messages[0] {
+                _ if record.real_window.is_some_and(|window| size > window) => {
+                    record.refusals += 1;
+                    Step::fails(Fault::Overflow)
+                }
+                Message::User(content) if request.setup.tools.is_empty() => {
+                    record.asides.push(content.text.clone());
+                    record.aside_script.pop_front().unwrap_or(Step::says("an aside"))
+                }
+                _ => {
+                    record.requests.push((request.setup.clone(), request.messages.to_vec()));
+                    record.script.pop_front().expect("the script has another step")
+                }
+            };
+            match step {
                 Step::Reply(reply) => {
                     stream::iter([Ok(ModelEvent::Text(reply.text())), Ok(ModelEvent::Done(reply))]).boxed()
                 }
@@ -214,8 +241,14 @@ impl World {
     }
 
     /// A store with room for one session.
+    #[allow(clippy::unit_arg)]
     fn sessions(&self) -> MockSessions {
         let (mut sessions, [a, b, c, d]) = (MockSessions::new(), std::array::from_fn(|_| self.clone()));
+        let [e, f, g, h] = std::array::from_fn(|_| self.clone());
+        sessions.expect_titles().returning(move || Ok(e.record().titles.clone()));
+        sessions.expect_add_title().returning(move |title| Ok(f.record().titles.push(title.clone())));
+        sessions.expect_summaries().returning(move |_| Ok(g.record().summaries.clone()));
+        sessions.expect_add_summary().returning(move |_, record| Ok(h.record().summaries.push(record.clone())));
         sessions.expect_new_id().returning(|| SessionId("s1".into()));
         sessions.expect_ids().returning(move || Ok(a.record().header.iter().map(|header| header.id.clone()).collect()));
         sessions.expect_recent().returning(move |_, _| {

@@ -12,6 +12,7 @@ use ports::{
 };
 
 use super::{Halt, Turn};
+use crate::compaction;
 use crate::history::Context;
 use retry::{MAX_ATTEMPTS, Next, Retries};
 
@@ -30,6 +31,9 @@ impl Turn {
             };
             match session.journal.context(|context| retries.after(&error, context, dropped)) {
                 Next::Wait(wait) => self.back_off(retries.attempt(), wait, &error).await?,
+                Next::Compact(refusals) => {
+                    self.unless_interrupted(compaction::after_overflow(session, &self.model, refusals)).await?
+                }
                 Next::Without(what) => dropped = Some(what),
                 Next::GiveUp => {
                     if error.fault == Fault::BadKey {

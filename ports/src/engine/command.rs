@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Credential, Effort, Mode, ModelId, ReviewAction, Rewind};
+use crate::{Answer, Credential, Effort, Mode, ModelId, ReviewAction, Rewind, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -50,6 +50,23 @@ pub enum Command {
         rewind: Rewind,
         force: bool,
     },
+    /// Starts or stops the running summary, for this session from now on.
+    Summarise {
+        is_on: bool,
+    },
+    Rename {
+        session: SessionChoice,
+        name: String,
+    },
+    /// Copies a session up to the end of a turn, counted from 1, and opens the copy.
+    Fork {
+        session: SessionChoice,
+        turn: Option<usize>,
+    },
+    /// Deletes stored sessions, apart from any that are in use.
+    Remove {
+        sessions: Vec<SessionId>,
+    },
     /// Stores a provider's key, its address, or both.
     Login {
         provider: String,
@@ -82,7 +99,7 @@ pub enum SessionChoice {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Prompt {
-    /// `/name arguments` invokes a skill.
+    /// `/name arguments` invokes a skill, and `/compact focus` compacts the conversation.
     pub text: String,
     /// Files to attach. One that cannot be read fails the command.
     pub attachments: Vec<PathBuf>,

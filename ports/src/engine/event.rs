@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Approval, Delivery, Effort, EngineError, Entry, Mode, ModelId, SandboxLevel, SessionId, Timestamp, Usage,
+    Answer, Approval, Delivery, Effort, EngineError, Entry, Mode, ModelId, SandboxLevel, SessionId, Summary,
+    SummaryState, Timestamp, Usage,
 };
 
 /// Something that happened. Only an [`Entry`] is durable; the rest tell of work under way.
@@ -42,6 +43,10 @@ pub enum Event {
         call_id: String,
         at: Timestamp,
     },
+    /// A summary of the conversation is being written. It ends in an entry, or with the turn.
+    Compacting,
+    /// The running summary has a new entry.
+    Summary(Summary),
     Approval(Approval),
     /// The question is settled. It has no answer if the turn was interrupted.
     Answered {
@@ -108,6 +113,7 @@ pub struct Status {
     pub model: Option<ModelId>,
     pub effort: Option<Effort>,
     pub mode: Mode,
+    pub summaries: SummaryState,
     /// Open review comments that the model has not been sent.
     pub waiting_comments: usize,
     /// Absent until it is known.

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Comment, DiffScope, FileDiff, ModelId, Page, Rewind, RewindPlan, SessionSummary, ToolSpec, TurnSummary};
+use crate::{
+    Comment, DiffScope, FileDiff, MeasureLimits, Measurement, ModelId, Page, Rewind, RewindPlan, SearchHit,
+    SessionChoice, SessionSummary, StoredConversation, Summary, ToolSpec, TurnSummary,
+};
 
 /// A question that changes nothing. Its answer is the [`Reply`] of the same name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,8 +17,30 @@ pub enum Query {
     History {
         before: usize,
     },
-    /// The project's stored sessions.
-    Sessions,
+    /// The stored sessions of the project, or of all projects.
+    Sessions {
+        all: bool,
+    },
+    Search {
+        text: String,
+        all: bool,
+    },
+    /// A stored session, or only its last entries.
+    Stored {
+        session: SessionChoice,
+        last: Option<usize>,
+    },
+    Summaries {
+        session: SessionChoice,
+    },
+    /// The sessions that have not changed for so long and are not in use.
+    Prunable {
+        days: u32,
+        all: bool,
+    },
+    Measure {
+        limits: MeasureLimits,
+    },
     /// What a new session would be told.
     Context,
     Skills,
@@ -48,6 +73,11 @@ pub enum Query {
 pub enum Reply {
     History(Page),
     Sessions(Vec<SessionSummary>),
+    Search(Vec<SearchHit>),
+    Stored(StoredConversation),
+    Summaries(Vec<Summary>),
+    Prunable(Vec<SessionSummary>),
+    Measure(Measurement),
     Context(ContextReport),
     Skills(Vec<SkillReport>),
     Providers(Vec<ProviderReport>),

@@ -12,7 +12,9 @@ use ports::{self as model, Entry, EntryKind, SessionHeader, SessionId, Timestamp
 use serde::{Deserialize, Serialize};
 
 use changes::{Change, Cut};
-use pieces::{Attachment, Detail, Dropped, Exit, GuideKind, Image, Note, Outcome, Part, Stop, Tool, Usage, View};
+use pieces::{
+    Attachment, Compaction, Detail, Dropped, Exit, GuideKind, Image, Note, Outcome, Part, Stop, Tool, Usage, View,
+};
 
 pub const VERSION: u32 = 1;
 
@@ -71,6 +73,7 @@ pub fn sniff(start: &[u8]) -> Option<EntryKind> {
         b"dropped" => EntryKind::Dropped,
         b"checkpoint" => EntryKind::Checkpoint,
         b"changes" => EntryKind::Changes,
+        b"compacted" => EntryKind::Compacted,
         b"rewound" => EntryKind::Rewound,
         b"turn_ended" => EntryKind::TurnEnded,
         _ => return None,
@@ -117,6 +120,7 @@ enum Record {
         call_id: String,
         tool: String,
         success: bool,
+        #[serde(alias = "output")]
         content: String,
         #[serde(default)]
         elapsed_ms: u64,
@@ -159,6 +163,7 @@ enum Record {
         left_out: Vec<String>,
         is_late: bool,
     },
+    Compacted(#[serde(with = "Compaction")] model::Compaction),
     Rewound {
         #[serde(with = "Cut")]
         cut: model::Cut,
@@ -209,6 +214,7 @@ impl From<&Entry> for Record {
                 let model::Changes { files, left_out } = Arc::unwrap_or_clone(changes);
                 Self::Changes { files: convert(files), left_out, is_late }
             }
+            Entry::Compacted(compaction) => Self::Compacted(Arc::unwrap_or_clone(compaction)),
             Entry::Rewound { cut, files } => Self::Rewound { cut, files: convert(files.iter().cloned()) },
             Entry::TurnEnded { outcome, elapsed_ms } => Self::TurnEnded { outcome, elapsed_ms },
         }
@@ -246,6 +252,7 @@ impl From<Record> for Entry {
             Record::Changes { files, left_out, is_late } => {
                 Self::Changes { changes: Arc::new(model::Changes { files: convert(files), left_out }), is_late }
             }
+            Record::Compacted(compaction) => Self::Compacted(Arc::new(compaction)),
             Record::Rewound { cut, files } => Self::Rewound { cut, files: convert(files).into() },
             Record::TurnEnded { outcome, elapsed_ms } => Self::TurnEnded { outcome, elapsed_ms },
         }

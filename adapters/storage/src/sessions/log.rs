@@ -1,7 +1,7 @@
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
@@ -10,18 +10,12 @@ use support::{Access, open_protected};
 
 use super::format;
 use super::index::Index;
+use super::lease::Lease;
 use crate::failure::At;
 
-/// The kernel frees this lock when its holder dies, so there is never a stale one.
-pub fn lock(file: &File, path: &Path) -> Result<(), StoreError> {
-    match file.try_lock() {
-        Ok(()) => Ok(()),
-        Err(TryLockError::WouldBlock) => Err(StoreError::Busy),
-        Err(TryLockError::Error(error)) => Err(error).at(path),
-    }
-}
-
 pub struct DiskLog {
+    /// A log that is only being read has none.
+    lease: Option<Lease>,
     file: File,
     path: PathBuf,
     index: Mutex<Index>,
@@ -33,17 +27,15 @@ impl DiskLog {
     pub fn create(path: PathBuf, mut header: Vec<u8>) -> Result<Self, StoreError> {
         let file = open_protected(&path, Access::Create).at(&path)?;
         header.push(b'\n');
-        if let Err(error) = lock(&file, &path).and_then(|()| (&file).write_all(&header).at(&path)) {
-            // An empty file would stand in the way of the next try.
-            let _ = std::fs::remove_file(&path);
-            return Err(error);
-        }
-        Ok(Self { file, path, index: Index::after(&header).into(), is_new: true.into() })
+        let written = Lease::take(&file, &path).and_then(|lease| (&file).write_all(&header).at(&path).map(|()| lease));
+        // An empty file would stand in the way of the next try.
+        let lease = written.inspect_err(|_| drop(std::fs::remove_file(&path)))?;
+        Ok(Self { lease: Some(lease), file, path, index: Index::after(&header).into(), is_new: true.into() })
     }
 
     /// The file is left as it is until there is something to add.
-    pub fn resume(file: File, path: PathBuf, index: Index) -> Self {
-        Self { file, path, index: index.into(), is_new: false.into() }
+    pub fn resume(lease: Option<Lease>, file: File, path: PathBuf, index: Index) -> Self {
+        Self { lease, file, path, index: index.into(), is_new: false.into() }
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {
@@ -55,6 +47,7 @@ impl SessionLog for DiskLog {
     fn append(&self, entry: &Entry, at: Timestamp) -> Result<usize, StoreError> {
         let mut line = format::encode(entry, at);
         let mut index = self.index();
+        self.lease.as_ref().ok_or(StoreError::LockLost)?.renew(&self.file, &self.path)?;
         if index.is_torn {
             self.file.set_len(index.end).at(&self.path)?;
             index.is_torn = false;
@@ -89,6 +82,7 @@ impl SessionLog for DiskLog {
 
 impl Drop for DiskLog {
     fn drop(&mut self) {
+        self.lease = None;
         // Closing is not enough while a child that is between fork and exec shares the handle.
         let _ = self.file.unlock();
     }

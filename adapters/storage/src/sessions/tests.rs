@@ -52,7 +52,10 @@ fn the_sample_of_format_1_opens_whole_and_is_written_back_byte_for_byte() {
 fn there_is_one_writer_at_a_time() {
     let (_home, store) = store_with(SAMPLE.as_bytes());
     let first = store.open(&id("sample")).unwrap();
-    assert_eq!(store.open(&id("sample")).err(), Some(StoreError::Busy));
+    assert_eq!(
+        store.open(&id("sample")).err(),
+        Some(StoreError::Busy { holder: format!("another magi (process {})", std::process::id()) })
+    );
     drop(first);
     assert!(store.open(&id("sample")).is_ok());
 }
@@ -71,6 +74,30 @@ fn a_newer_format_is_refused_and_left_untouched() {
     let (_home, store) = store_with(content.as_bytes());
     assert_eq!(store.open(&id("sample")).err(), Some(StoreError::NewerFormat(2)));
     assert_eq!(fs_err::read_to_string(store.path(&id("sample"))).unwrap(), content);
+}
+
+#[test]
+fn a_holder_that_has_lost_its_lock_or_its_log_stops_writing() {
+    for (name, content) in [("locks/sample", None), ("locks/sample", Some("1 1")), ("sample.jsonl", None)] {
+        let (_home, store) = store_with(SAMPLE.as_bytes());
+        let (stored, path) = (store.open(&id("sample")).unwrap(), store.folder.join(name));
+        content.map_or_else(|| fs_err::remove_file(&path), |content| fs_err::write(&path, content)).unwrap();
+        assert_eq!(stored.log.append(&said("more"), Timestamp(0)), Err(StoreError::LockLost));
+        assert!(store.open(&id("sample")).is_err());
+    }
+}
+
+#[test]
+fn titles_and_summaries_of_format_1_open_past_a_torn_line() {
+    let (_home, store) = store_with(SAMPLE.as_bytes());
+    store.add_summary(&id("sample"), &SummaryRecord::Switched { is_on: false }).unwrap();
+    fs_err::write(store.titles_path(), "{\"session\":\"sample\",\"title\":\"a\",\"by_user\":true}\n{\"ses").unwrap();
+    let summaries = "{\"type\":\"switched\",\"on\":true}\n{\"type\":\"summary\",\"at\":1,\"next\":2,\"text\":\"a\"}\n";
+    fs_err::write(store.summaries_path(&id("sample")), summaries).unwrap();
+    store.add_title(&Title { session: id("gone"), text: "b".into(), is_given: false }).unwrap();
+    assert_eq!((store.titles().unwrap().len(), store.summaries(&id("sample")).unwrap().len()), (2, 2));
+    store.forget_titles().unwrap();
+    assert_eq!(store.titles().unwrap(), [Title { session: id("sample"), text: "a".into(), is_given: true }]);
 }
 
 #[test]

@@ -86,9 +86,19 @@ impl Store {
         File::open(self.object(id)).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
     }
 
-    /// Removes the oldest contents until the rest fit. What a manifest lists stays.
-    pub fn prune<'a>(&self, limit: u64, in_use: impl Iterator<Item = &'a Manifest>) {
-        let list = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
+    /// With no list, everything goes.
+    pub fn forget(&self, ids: Option<&[BlobId]>) {
+        let Some(_lock) = self.0.exists().then(|| self.lock().ok()).flatten() else { return };
+        let Some(ids) = ids else { return drop(std::fs::remove_dir_all(&self.0)) };
+        let needed = self.needed([&self.latest()].into_iter());
+        ids.iter()
+            .map(|id| self.object(id))
+            .filter(|path| !needed.contains(path))
+            .for_each(|path| drop(std::fs::remove_file(path)));
+    }
+
+    /// The copies that these manifests and the held ones list.
+    fn needed<'a>(&self, in_use: impl Iterator<Item = &'a Manifest>) -> HashSet<PathBuf> {
         let copies = |manifest: &Manifest| {
             let hashes = manifest
                 .entries
@@ -103,6 +113,12 @@ impl Store {
                 _ => needed.extend(load(&held.path()).iter().flat_map(copies)),
             }
         }
+        needed
+    }
+
+    /// Removes the oldest contents until the rest fit. What a manifest lists stays.
+    pub fn prune<'a>(&self, limit: u64, in_use: impl Iterator<Item = &'a Manifest>) {
+        let needed = self.needed(in_use);
         let objects = list(self.0.join("objects")).flat_map(|group| list(group.path()));
         let mut objects: Vec<_> = objects
             .filter_map(|object| {
@@ -126,6 +142,10 @@ impl Store {
     fn held_path(&self, id: &SnapshotId) -> PathBuf {
         self.0.join(HELD).join(plain(&id.0))
     }
+}
+
+fn list(folder: PathBuf) -> impl Iterator<Item = std::fs::DirEntry> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// Ids come from a log, which someone may have edited.

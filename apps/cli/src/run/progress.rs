@@ -28,6 +28,7 @@ impl Progress {
                 changes_summary(changes)
                     .inspect(|summary| note(format_args!("{summary} (magi review diff --last-turn, magi rewind)")));
             }
+            Event::Compacting => note("Compacting the conversation."),
             Event::Entry(Entry::Dropped { .. }) => {
                 note("The provider refused an image or old reasoning, which is now left out.")
             }

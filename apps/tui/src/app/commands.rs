@@ -1,14 +1,13 @@
 //! The commands that start with a slash. Completion and the help are built from this table.
 
 use ports::{Command, Delivery, Effort, ModelId, SessionChoice};
-use present::age;
 
-use super::{App, consent, reports, rewinding, setup};
+use super::{App, consent, reports, rewinding, sessions, setup};
 use crate::dialog::Picker;
+use crate::fuzzy;
 use crate::menu::Item;
 use crate::outbox::{Effect, ask};
 use crate::text::code_blocks;
-use crate::{clock, fuzzy};
 
 pub struct Slash {
     pub name: &'static str,
@@ -25,8 +24,13 @@ pub const COMMANDS: &[Slash] = &[
     Slash { name: "/model", help: "Choose the model; or /model provider/name", run: model },
     Slash { name: "/effort", help: "Choose how hard the model thinks", run: effort },
     Slash { name: "/permissions", help: "Choose what it may do unasked", run: consent::choose_mode },
-    Slash { name: "/new", help: "Start a new session", run: |app, _| switch(app, SessionChoice::New) },
-    Slash { name: "/resume", help: "Go back to an earlier session", run: resume },
+    Slash { name: "/new", help: "Start a new session", run: |app, _| sessions::switch(app, SessionChoice::New) },
+    Slash { name: "/resume", help: "Go back to an earlier session", run: sessions::resume },
+    Slash { name: "/compact", help: "Free up the context; add what to keep", run: compact },
+    Slash { name: "/summary", help: "The running summary; start or stop it", run: sessions::summary },
+    Slash { name: "/fork", help: "Go on in a copy, from any turn", run: |app, _| sessions::fork(app) },
+    Slash { name: "/rename", help: "Name this session", run: sessions::rename },
+    Slash { name: "/export", help: "Save it to a .md or .html file", run: sessions::export },
     Slash {
         name: "/context",
         help: "Tokens, cache hits and what the model is told",
@@ -108,29 +112,6 @@ pub fn set_model(app: &mut App, model: ModelId, effort: Option<Effort>) {
     app.outbox.send_then(Command::SetModel { model, effort, save: true }, |app| app.inform(news));
 }
 
-fn resume(app: &mut App, id: &str) {
-    if !id.is_empty() {
-        return switch(app, SessionChoice::Id(id.to_owned()));
-    }
-    ask!(app.outbox, Sessions, |app, sessions| {
-        let others = sessions.into_iter().filter(|session| session.header.id != app.status.session);
-        let choices: Vec<_> = others
-            .map(|session| (Item::new(session.header.title, age(session.updated, clock::now())), session.header.id))
-            .collect();
-        if choices.is_empty() {
-            return app.hint = Some("this project has no other session".to_owned());
-        }
-        app.open(Picker::new("Resume", choices, |app, id| switch(app, SessionChoice::Id(id.0))));
-    });
-}
-
-fn switch(app: &mut App, session: SessionChoice) {
-    if app.activity.is_busy() {
-        return app.hint = Some("stop the turn first".to_owned());
-    }
-    app.outbox.send_then(Command::Open { session }, App::load_skills);
-}
-
 fn copy(app: &mut App) {
     let answer = app.transcript.last_answer().to_owned();
     let blocks = code_blocks(&answer);
@@ -140,6 +121,10 @@ fn copy(app: &mut App) {
     let item = |label: &str, text: &str| Item::new(label, present::count(text.lines().count(), "line"));
     let blocks = blocks.into_iter().map(|code| (item(code.lines().next().unwrap_or_default(), &code), code));
     app.open(Picker::new("Copy", [(item("the whole answer", &answer), answer)].into_iter().chain(blocks), App::copy));
+}
+
+fn compact(app: &mut App, focus: &str) {
+    app.send(format!("/compact {focus}").trim_end().to_owned(), Vec::new(), Delivery::FollowUp);
 }
 
 fn init(app: &mut App, wishes: &str) {

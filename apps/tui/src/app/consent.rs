@@ -82,7 +82,7 @@ fn decision(approval: Approval) -> Decision {
         })
         .option('n', "No", move |app| answer(app, no.call_id, Answer::No { comment: String::new() }))
         .option('c', "No, with a comment", move |app| ask_comment(app, why))
-        .on_escape(|app| app.outbox.send(Command::Interrupt))
+        .on_escape("Esc stops the turn", |app| app.outbox.send(Command::Interrupt))
 }
 
 fn ask_comment(app: &mut App, approval: Approval) {

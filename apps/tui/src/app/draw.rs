@@ -23,7 +23,6 @@ impl App {
     /// Gives the cursor's cell, if it is to be shown.
     pub fn draw(&mut self, buffer: &mut Buffer, now: Timestamp) -> Option<Position> {
         let mut area = buffer.area;
-        self.view.layouts.prepare(area.width.into(), now, self.keymap.key(Action::OpenOutput));
         self.questions.show_if_due(now);
         let cursor = match self.questions.shown().or(self.dialogs.last_mut()) {
             Some(dialog) => {
@@ -32,7 +31,7 @@ impl App {
                 if self.review.is_open {
                     self.review.draw(area, buffer);
                 } else {
-                    self.draw_transcript(area, buffer);
+                    self.draw_transcript(area, buffer, now);
                 }
                 cursor
             }
@@ -53,7 +52,7 @@ impl App {
         let mut queue = Rows::new(width);
         self.activity.queue_rows(&self.keymap, &mut queue);
         draw_rows(&queue.rows, take_bottom(&mut area, queue.rows.len()), buffer);
-        self.draw_transcript(area, buffer);
+        self.draw_transcript(area, buffer, now);
         if let Some(menu) = self.composer.completion.menu() {
             menu.draw(take_bottom(&mut area, menu.items.len().min(MENU_ROWS)), buffer);
         }
@@ -70,7 +69,9 @@ impl App {
         cursor
     }
 
-    fn draw_transcript(&mut self, area: Rect, buffer: &mut Buffer) {
+    fn draw_transcript(&mut self, area: Rect, buffer: &mut Buffer, now: Timestamp) {
+        let area = crate::summary::draw_beside(&self.summaries, now, area, buffer);
+        self.view.layouts.prepare(area.width.into(), now, self.keymap.key(Action::OpenOutput));
         self.view.draw(&self.transcript, area, buffer);
         if self.transcript.ids().is_empty() && self.status.root.is_absolute() {
             let mut rows = Rows::new(area.width.into());

@@ -10,8 +10,8 @@ pub struct History {
 impl History {
     /// Puts those of earlier sessions before any of this one.
     pub fn load(&mut self, mut stored: Vec<String>) {
+        self.prompts.retain(|prompt| !stored.contains(prompt));
         stored.append(&mut self.prompts);
-        stored.dedup();
         self.prompts = stored;
     }
 

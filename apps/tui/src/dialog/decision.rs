@@ -18,6 +18,7 @@ pub struct Decision {
     /// Each with its key. There is no default, so a stray Enter decides nothing.
     options: Vec<(char, String, Then<()>)>,
     chosen: Option<usize>,
+    escape_hint: &'static str,
     on_escape: Option<Then<()>>,
 }
 
@@ -31,6 +32,7 @@ impl Decision {
             top: 0,
             options: Vec::new(),
             chosen: None,
+            escape_hint: "Esc closes",
             on_escape: None,
         }
     }
@@ -40,8 +42,8 @@ impl Decision {
         self
     }
 
-    pub fn on_escape(self, then: impl FnOnce(&mut App) + 'static) -> Self {
-        Self { on_escape: Some(Box::new(|app, ()| then(app))), ..self }
+    pub fn on_escape(self, escape_hint: &'static str, then: impl FnOnce(&mut App) + 'static) -> Self {
+        Self { escape_hint, on_escape: Some(Box::new(|app, ()| then(app))), ..self }
     }
 
     fn option_rows(&self, width: u16) -> Rows {
@@ -75,12 +77,7 @@ impl Dialog for Decision {
             options.rows[0].spans =
                 vec![Span::styled(format!("  {} more rows: PgDn", unseen - self.top), theme::WARNING)];
         }
-        draw_title(
-            &self.title,
-            if self.on_escape.is_some() { "Esc stops the turn" } else { "Esc closes" },
-            &mut area,
-            buffer,
-        );
+        draw_title(&self.title, self.escape_hint, &mut area, buffer);
         draw_rows(&self.body.rows[self.top..], take_rows(&mut area, room), buffer);
         draw_rows(&options.rows, area, buffer);
         None

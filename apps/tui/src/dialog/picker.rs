@@ -11,11 +11,16 @@ use crate::fuzzy;
 use crate::keys::Action;
 use crate::menu::{Item, Menu};
 use crate::outbox::{Outbox, Then};
-use crate::text::{draw_line, theme};
+use crate::text::{Rows, draw_line, draw_rows, theme};
 
 const MAX_ROWS: usize = 12;
 
+const PREVIEW_ROWS: u16 = 5;
+
 type Parse<T> = Box<dyn Fn(&str) -> Option<T>>;
+type Fetch<T> = fn(&T, Preview, &mut Outbox);
+/// Filled in when it arrives. Each choice gets a new one, so a late one is never shown for another.
+pub type Preview = std::rc::Rc<std::cell::OnceCell<String>>;
 
 pub struct Picker<T> {
     title: String,
@@ -27,6 +32,7 @@ pub struct Picker<T> {
     then: Option<Then<T>>,
     /// Makes a choice of text that fits none.
     free_text: Option<Parse<T>>,
+    preview: Option<(Fetch<T>, Preview)>,
 }
 
 impl<T: 'static> Picker<T> {
@@ -44,6 +50,7 @@ impl<T: 'static> Picker<T> {
             query: Editor::default(),
             then,
             free_text: None,
+            preview: None,
         };
         picker.rank();
         picker
@@ -51,6 +58,18 @@ impl<T: 'static> Picker<T> {
 
     pub fn or_typed(self, make: impl Fn(&str) -> Option<T> + 'static) -> Self {
         Self { free_text: Some(Box::new(make)), ..self }
+    }
+
+    pub fn with_preview(mut self, fetch: Fetch<T>, outbox: &mut Outbox) -> Self {
+        self.preview = Some((fetch, Preview::default()));
+        self.fetch_preview(outbox);
+        self
+    }
+
+    fn fetch_preview(&mut self, outbox: &mut Outbox) {
+        let Some((fetch, preview)) = &mut self.preview else { return };
+        *preview = Preview::default();
+        self.ranked.get(self.menu.chosen).inspect(|index| fetch(&self.choices[**index].1, preview.clone(), outbox));
     }
 
     fn rank(&mut self) {
@@ -68,12 +87,22 @@ impl<T: 'static> Picker<T> {
 
 impl<T: 'static> Dialog for Picker<T> {
     fn height(&mut self, _: Rect) -> u16 {
-        self.choices.len().clamp(1, MAX_ROWS) as u16 + 2
+        self.choices.len().clamp(1, MAX_ROWS) as u16 + 2 + if self.preview.is_some() { PREVIEW_ROWS } else { 0 }
     }
 
     fn draw(&mut self, mut area: Rect, buffer: &mut Buffer) -> Option<Position> {
         draw_title(&self.title, "Enter picks, Esc closes", &mut area, buffer);
         let cursor = draw_field(&self.query, &mut area, buffer);
+        if let Some((_, preview)) = self.preview.as_ref().filter(|_| area.height > PREVIEW_ROWS) {
+            area.height -= PREVIEW_ROWS;
+            let mut rows = Rows::new(area.width.into());
+            rows.blank();
+            let lines = preview.get().into_iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty());
+            lines
+                .take(PREVIEW_ROWS.into())
+                .for_each(|line| rows.single(&[Span::styled("  │ ", theme::DIM)], Span::styled(line, theme::DIM), ""));
+            draw_rows(&rows.rows, Rect { y: area.bottom(), height: PREVIEW_ROWS, ..area }, buffer);
+        }
         self.menu.draw(area, buffer);
         if self.ranked.is_empty() {
             let words = if self.free_text.is_some() { "  Type a full name; Enter uses it." } else { "  Nothing fits." };
@@ -97,6 +126,7 @@ impl<T: 'static> Dialog for Picker<T> {
         } else if stroke.edit(&mut self.query) {
             self.rank();
         }
+        self.fetch_preview(outbox);
         Flow::Stay
     }
 }

@@ -10,6 +10,7 @@ use crate::models::Model;
 pub const MAX_ATTEMPTS: u32 = 8;
 /// A server that has never answered is more likely mistyped or off than restarting.
 const MAX_ATTEMPTS_AT_A_STRANGER: u32 = 3;
+const MAX_OVERFLOWS: u32 = 6;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
@@ -18,12 +19,15 @@ pub enum Next {
     Wait(Duration),
     /// Ask again at once, with this left out of the history.
     Without(Dropped),
+    /// Make the conversation smaller. It has been refused as too long this many times in a row.
+    Compact(u32),
     GiveUp,
 }
 
 #[derive(Default)]
 pub struct Retries {
     failures: u32,
+    overflows: u32,
 }
 
 impl Retries {
@@ -42,6 +46,10 @@ impl Retries {
                 return Next::Without(Dropped::Images);
             }
             Fault::ReasoningRejected if dropped.is_none() => return Next::Without(Dropped::Reasoning),
+            Fault::Overflow if self.overflows < MAX_OVERFLOWS => {
+                self.overflows += 1;
+                return Next::Compact(self.overflows);
+            }
             _ => return Next::GiveUp,
         };
         self.failures += 1;
@@ -64,7 +72,9 @@ pub fn explain(error: &ProviderError, model: &Model) -> String {
         }
         Fault::Unreachable => format!("{provider} cannot be reached: {words}. Check that it runs, and its `base_url`."),
         Fault::Overflow => {
-            format!("the conversation does not fit {id}: {words}. Start a new session, or choose a larger model.")
+            format!(
+                "even compacted, the conversation does not fit {id}: {words}. Start a new session, or choose a larger model."
+            )
         }
         Fault::RateLimited | Fault::Transient => match error.retry_after.filter(|wait| *wait > LONGEST_ASKED_WAIT) {
             Some(wait) => format!("{provider} asks for a wait of {} s: {words}. Try again then.", wait.as_secs()),

@@ -231,3 +231,17 @@ impl From<Detail> for model::Detail {
         }
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "model::Compaction")]
+pub struct Compaction {
+    summary: String,
+    kept_from: usize,
+    pinned: Vec<usize>,
+    piece_bytes: Option<usize>,
+    request_bytes: usize,
+    changed_files: Vec<String>,
+    #[serde(with = "Usage")]
+    usage: model::Usage,
+    tokens_before: u64,
+}
