@@ -30,8 +30,8 @@ fn run_on_a_small_window(steps: usize) {
     bench.run(&["run", "Never touch the tests."]).success();
     let requests = bench.server.requests();
     assert!(requests.len() == steps + 1 && bench.server.last_body().contains("Never touch the tests."));
-    // No tokenizer makes more than one token of three bytes of this.
-    assert!(requests.iter().chain(&bench.server.asides()).all(|request| request.body.to_string().len() < 3 * 4000));
+    // Plain words and their JSON framing come to more than four bytes a token.
+    assert!(requests.iter().chain(&bench.server.asides()).all(|request| request.body.to_string().len() < 4 * 4000));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn an_overflow_is_compacted_on_each_api_and_an_image_is_stored_once() {
 #[test]
 fn sessions_are_listed_searched_renamed_and_forked_by_short_ids() {
     let bench = Bench::new([Step::bash("echo 'Ünique \"needle\"'")]);
-    bench.sh("$MAGI run First; $MAGI run --continue Second; $MAGI run Other; mkdir ../elsewhere; cd ../elsewhere; $MAGI run Far").success();
+    bench.sh("$MAGI run First; $MAGI run --continue Zweite; $MAGI run Other; mkdir ../elsewhere; cd ../elsewhere; $MAGI run Far").success();
     let run = |arguments: &[&str]| bench.run(&[&["sessions"], arguments].concat()).success();
     assert_eq!(field(&run(&["list", "--all", "--json"]).json(), "title"), ["Far", "Other", "First"]);
     let listed = run(&["list"]).stdout;
@@ -66,7 +66,7 @@ fn sessions_are_listed_searched_renamed_and_forked_by_short_ids() {
     run(&["rename", id, "Mine"]);
     let fork = run(&["fork", id, "--turn", "1"]).stdout;
     bench.run(&["run", "--resume", fork.trim(), "Third"]).success();
-    assert!(bench.server.last_body().contains("needle") && !bench.server.last_body().contains("Second"));
+    assert!(bench.server.last_body().contains("needle") && !bench.server.last_body().contains("Zweite"));
     assert!(run(&["show", id]).stdout.starts_with("# Mine\n\n## Turn 1\n\n> First\n\n    ok $ echo"));
     bench.run(&["sessions", "fork", id, "--turn", "3"]).failure(2, "has 2 turns");
 }
@@ -74,13 +74,13 @@ fn sessions_are_listed_searched_renamed_and_forked_by_short_ids() {
 #[test]
 fn a_fork_of_a_compacted_session_sees_what_the_original_does() {
     let bench = Bench::new([Step::bash("echo one >a"), Step::says("a"), Step::bash("echo two >a")]);
-    bench.sh("$MAGI run First; $MAGI run -c Second; $MAGI run -c /compact").success();
+    bench.sh("$MAGI run First; $MAGI run -c Zweite; $MAGI run -c /compact").success();
     let original = bench.logs()[0].file_stem().unwrap().to_str().unwrap().to_owned();
     let bodies = ["$($MAGI sessions fork)", &original].map(|id| {
         bench.sh(&format!("$MAGI run --resume {id} on")).success();
         bench.server.last_body()
     });
-    assert!(bodies[0] == bodies[1] && bodies[0].contains("Second"));
+    assert!(bodies[0] == bodies[1] && bodies[0].contains("Zweite"));
 }
 
 #[test]

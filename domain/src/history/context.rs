@@ -75,7 +75,10 @@ impl Context {
         let added = setup + self.messages.iter().skip(before).map(tokens::of_message).sum::<u64>();
         self.estimate += added;
         self.tokens = match entry {
-            Entry::Assistant(reply) if reply.usage.input > 0 => reply.usage.input.saturating_add(reply.usage.output),
+            // A server that has dropped part of the request, or leaves out what it had cached, reports too little.
+            Entry::Assistant(reply) if reply.usage.input > 0 => {
+                reply.usage.input.saturating_add(reply.usage.output).max(self.estimate * 4 / 5)
+            }
             _ => self.tokens.saturating_add(added),
         };
     }
