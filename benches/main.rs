@@ -1,6 +1,7 @@
 //! Times the real executable, as a user meets it: `cargo bench`, or `cargo bench -- NAME` for one group.
 
 mod changes;
+mod daemon;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/harness/mod.rs"]
 mod harness;
@@ -17,6 +18,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("sandbox", sandbox::run),
     ("changes", changes::run),
     ("sessions", sessions::run),
+    ("daemon", daemon::run),
 ];
 
 fn main() {

@@ -21,6 +21,7 @@ const PURE: &[&str] = &[
     "memchr",
     "mockall",
     "nucleo-matcher",
+    "schemars",
     "serde",
     "serde_json",
     "serde_path_to_error",

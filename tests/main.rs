@@ -12,6 +12,7 @@ mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod screen;
+mod service;
 mod sessions;
 mod shell;
 mod storage;

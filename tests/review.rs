@@ -87,6 +87,30 @@ fn comment_move_the_code_send_and_resolve() {
 }
 
 #[test]
+fn new_line_endings_are_a_change_unless_git_converts_them() {
+    let bench = Bench::new([]);
+    bench.sh(&format!("seq 3 >a; {COMMIT}; sed -i 's/2/two/; s/$/\\r/' a")).success();
+    assert_eq!(stat(&bench, ""), [r#"modified "a" +3 -3"#]);
+    for converting in
+        ["git config core.autocrlf input", "git config core.autocrlf false; echo '* text=auto' >.git/info/attributes"]
+    {
+        bench.sh(converting).success();
+        assert_eq!(stat(&bench, ""), [r#"modified "a" +1 -1"#]);
+    }
+}
+
+#[test]
+fn a_rename_that_was_followed_outlasts_its_commit() {
+    let bench = Bench::new([]);
+    bench
+        .sh(&format!(
+            "echo words >a; {COMMIT}; $MAGI review add a:1 '- why'; git mv a b; $MAGI review list; git commit -qm b"
+        ))
+        .success();
+    assert_eq!(bench.run(&["review", "list"]).stdout, "1  b:1  waiting  - why\n");
+}
+
+#[test]
 fn writers_at_once_lose_no_comment() {
     let bench = Bench::new([]);
     bench.sh("echo a >a; for n in $(seq 12); do $MAGI review add a:1 $n & done; wait").success();

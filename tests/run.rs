@@ -138,3 +138,12 @@ fn the_demo_needs_nothing_but_a_shell_and_leaves_nothing() {
     );
     assert!(bench.logs().is_empty() && bench.project.read_dir().unwrap().next().is_none());
 }
+
+#[test]
+fn trust_takes_a_piped_no_and_refuses_settings_that_cannot_be_used() {
+    let bench = Bench::new([]);
+    bench.put(".magi/settings.json", "{}");
+    bench.sh("echo n | $MAGI trust").failure(1, "not trusted");
+    bench.put(".magi/settings.json", r#"{"permissions": {"deny": ["netwrok:curl"]}}"#);
+    bench.run(&["trust"]).failure(2, "`netwrok:` is not one of");
+}

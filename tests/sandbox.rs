@@ -9,7 +9,7 @@ use std::os::unix::net::UnixListener;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{Bench, KEY, Step, await_event, await_release, signal};
+use crate::harness::{Bench, Daemon, KEY, Step, await_event, await_release, signal};
 use machine::{Kernel, Machine};
 
 const STRONG: &[Kernel] = &[Kernel::Whole, Kernel::NoLandlock];
@@ -116,6 +116,20 @@ fn the_hosts_servers_sockets_and_processes_are_out_of_reach() {
         sleeper.kill().and_then(|()| sleeper.wait()).unwrap();
         assert!(results.iter().all(|result| result.contains("[Exit code")), "{results:?}");
     });
+}
+
+#[test]
+fn the_daemon_is_out_of_reach() {
+    for kernel in ANY {
+        let bench = Bench::new([]);
+        let (_daemon, connect) = (
+            Daemon::start(&bench),
+            probe::script(&bench, "connect", &bench.user.join(".magi/daemon/socket").display().to_string()),
+        );
+        bench.sh(&connect).success();
+        bench.server.play([Step::bash(&connect)]);
+        assert!(kernel.imitate(|| bench.results())[0].contains("[Exit code"), "{kernel:?}");
+    }
 }
 
 #[test]

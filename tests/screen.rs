@@ -183,7 +183,7 @@ fn a_turn_is_reviewed_commented_on_and_rewound() {
 
     tty.send("\x1b\x1b").shows("Go back to before").send("first\r").shows("delete     b").send("y").shows("> first");
     assert!(bench.text("a") == "one\ntwo\n" && !bench.path("b").exists());
-    tty.send("\x15/redo\r").shows("with 1 review comment");
+    tty.send("/redo\r").shows("with 1 review comment");
     assert_eq!(bench.text("b"), "new\n");
 }
 

@@ -35,6 +35,7 @@ struct Recording {
     /// Why there is no snapshot.
     failure: Option<String>,
     has_run_command: bool,
+    branch: Option<String>,
     /// As they were before a file tool first changed them. A snapshot lacks those that are ignored or outside.
     by_tools: BTreeMap<PathBuf, State>,
 }
@@ -80,7 +81,11 @@ pub async fn before_change(job: &Job<'_>, path: Option<&Path>) -> Result<(), Str
                 .map_err(|error| error.to_string())?,
             Err(cause) => Some(cause),
         };
-        *lock(&session.recorder.0) = Some(Recording { failure, ..Recording::default() });
+        *lock(&session.recorder.0) = Some(Recording {
+            failure,
+            branch: session.project.branch(&*session.outside.files),
+            ..Recording::default()
+        });
     }
     let is_ours =
         |path: &&Path| !path.iter().any(|name| name == ".git") && !session.config().places(session).is_temporary(path);
@@ -120,6 +125,13 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
     let (project, since, is_late) = (session.project.clone(), snapshot.clone(), recording.is_none());
     let changes = session.outside.blocking(move |outside| {
         let mut changes = since.map(|snapshot| changes_since(outside, &project, &snapshot)).unwrap_or_default();
+        let branches =
+            recording.as_ref().and_then(|recording| recording.branch.clone()).zip(project.branch(&*outside.files));
+        changes.left_out.extend(
+            branches
+                .filter(|(from, to)| from != to)
+                .map(|(from, to)| format!("git's HEAD: it moved from {from} to {to}")),
+        );
         add_recorded(outside, &project.root, recording.unwrap_or_default(), &mut changes);
         count_lines(outside, &project.root, &mut changes.files);
         changes

@@ -66,6 +66,11 @@ impl Journal {
         journal
     }
 
+    /// Lets the log go. Nothing may be recorded afterwards.
+    pub fn close(&self) {
+        *lock(&self.state) = State::default();
+    }
+
     pub fn is_stored(&self) -> bool {
         lock(&self.state).past.is_some()
     }
@@ -144,10 +149,7 @@ impl Journal {
 
     fn append(&self, entry: &Entry) -> Result<usize, StoreError> {
         let State { past, context } = &mut *lock(&self.state);
-        let index = past
-            .as_mut()
-            .expect("a session is stored before its first entry")
-            .append(entry, self.outside.clock.now())?;
+        let index = past.as_mut().ok_or(StoreError::LockLost)?.append(entry, self.outside.clock.now())?;
         context.apply(index, entry);
         Ok(index)
     }

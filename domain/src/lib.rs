@@ -6,6 +6,7 @@ mod archive;
 mod aside;
 mod checkpoints;
 mod compaction;
+mod coordinator;
 mod diff;
 mod history;
 mod hub;
@@ -30,5 +31,6 @@ mod tokens;
 mod tools;
 mod turn;
 
+pub use coordinator::Coordinator;
 pub use outside::Outside;
 pub use service::SessionEngine;

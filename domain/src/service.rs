@@ -2,6 +2,7 @@
 
 mod archiving;
 mod config;
+mod hosting;
 mod inbox;
 mod input;
 mod queries;
@@ -68,6 +69,8 @@ impl Engine for SessionEngine {
                     session.inbox.idle().await;
                     summaries::wait_briefly(&session).await;
                     session.closed.cancel();
+                    // A task may hold the session a moment longer, and the next writer must not wait for that.
+                    session.journal.close();
                 }
                 self.outside.blocking(|outside| outside.shell.close()).await;
                 Ok(())
@@ -111,7 +114,7 @@ impl SessionEngine {
     }
 
     fn check_idle(&self) -> Result<(), EngineError> {
-        match self.session().is_ok_and(|session| session.inbox.is_busy()) {
+        match self.is_busy() {
             true => Err(EngineError::usage("a turn is running; interrupt it first")),
             false => Ok(()),
         }
@@ -162,8 +165,9 @@ impl SessionEngine {
 
     async fn trust(&self, text: Option<String>) -> Result<(), EngineError> {
         self.in_project(move |outside, project, _| {
-            let current = settings::project_settings(outside, &project)?.map(|report| report.text);
-            if text.is_some() && text != current {
+            let current = settings::project_settings(outside, &project)?;
+            current.iter().filter(|_| text.is_some()).try_for_each(|report| settings::check(outside, report))?;
+            if text.is_some() && text != current.map(|report| report.text) {
                 return Err(EngineError::failed("the project's settings have changed since you saw them; look again"));
             }
             Ok(outside.profile.trust_settings(&project.root, text)?)

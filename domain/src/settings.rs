@@ -75,6 +75,12 @@ pub fn project_settings(outside: &Outside, project: &Project) -> Result<Option<T
     Ok(Some(TrustReport { path, text, trusted }))
 }
 
+/// Settings that cannot be used must not be trusted: they would stop every later start.
+pub fn check(outside: &Outside, report: &TrustReport) -> Result<(), EngineError> {
+    let checked = outside.profile.parse_settings(&report.text).and_then(|mut value| layer::check(&mut value));
+    checked.map(drop).map_err(|cause| EngineError::usage(format!("{}: {cause}", report.path.display())))
+}
+
 fn read(outside: &Outside, path: &Path) -> Result<Option<String>, EngineError> {
     match outside.files.resolve(path).and_then(|target| read_text(&*outside.files, &target, MAX_BYTES)) {
         Ok(decoded) => Ok(Some(decoded.text)),

@@ -12,6 +12,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::project::Project;
 pub use disk::{Disk, Node};
+pub use runtime::Runtime;
 pub use world::{Running, Step, World};
 
 pub fn seeded() -> Config {

@@ -8,14 +8,15 @@ mod rewind;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use approval::{Answer, Approval, Subject};
 pub use command::{Command, Delivery, Prompt, SessionChoice};
 pub use event::{Event, Level, Numbered, Page, Pending, Snapshot, Status};
 pub use query::{
-    ContextReport, ContextSource, Diagnostic, ModelCatalog, ModelListing, ProviderReport, Query, Reply, SkillReport,
-    SkillSource, SkillState, SourceKind, TrustReport,
+    ContextReport, ContextSource, Diagnostic, LiveSession, LiveState, ModelCatalog, ModelListing, ProviderReport,
+    Query, Reply, SkillReport, SkillSource, SkillState, SourceKind, TrustReport,
 };
 
 pub use rewind::{FileAction, PlannedFile, Rewind, RewindPlan, TurnSummary};
@@ -37,14 +38,14 @@ pub struct Subscription {
     pub events: BoxStream<'static, Numbered>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{message}")]
 pub struct EngineError {
     pub kind: ErrorKind,
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorKind {
     /// The request or the settings are wrong.
@@ -53,6 +54,8 @@ pub enum ErrorKind {
     NoProvider,
     /// Someone else is writing the session.
     Busy,
+    /// A line that the service cannot read, or a version that it does not speak.
+    Protocol,
     Failed,
 }
 

@@ -4,6 +4,9 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::{Effort, Mode, ModelId};
 
 /// Where and how a session was started. Nothing below an app's entry reads the process's own state.
@@ -17,7 +20,8 @@ pub struct Launch {
     pub flags: Flags,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Flags {
     pub root: Option<PathBuf>,
     pub model: Option<ModelId>,

@@ -23,6 +23,7 @@ mod sessions;
 mod settings;
 mod shell;
 mod snapshots;
+pub mod wire;
 
 pub use cancel::Cancel;
 pub use conversation::{
@@ -31,9 +32,9 @@ pub use conversation::{
 };
 pub use engine::{
     Answer, Approval, Command, ContextReport, ContextSource, Delivery, Diagnostic, Engine, EngineError, ErrorKind,
-    Event, FileAction, Level, ModelCatalog, ModelListing, Numbered, Page, Pending, PlannedFile, Prompt, ProviderReport,
-    Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport, SkillSource, SkillState, Snapshot, SourceKind,
-    Status, Subject, Subscription, TrustReport, TurnSummary,
+    Event, FileAction, Level, LiveSession, LiveState, ModelCatalog, ModelListing, Numbered, Page, Pending, PlannedFile,
+    Prompt, ProviderReport, Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport, SkillSource, SkillState,
+    Snapshot, SourceKind, Status, Subject, Subscription, TrustReport, TurnSummary,
 };
 pub use entry::{Compaction, Cut, Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
 pub use files::{DirEntry, FileError, FileKind, Files};

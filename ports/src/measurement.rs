@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::StoreError;
@@ -63,13 +64,13 @@ pub struct StoredOutput {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct MeasureLimits {
     pub max_files: u64,
     pub max_bytes: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Measurement {
     pub tool_results: u64,
     pub baseline_tokens: u64,
@@ -79,7 +80,7 @@ pub struct Measurement {
     pub lines: LineCounts,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ToolRow {
     pub tool: String,
     pub tool_results: u64,
@@ -88,7 +89,7 @@ pub struct ToolRow {
     pub codecs: Vec<CodecRow>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CodecRow {
     pub codec: String,
     pub applicable: u64,
@@ -99,7 +100,7 @@ pub struct CodecRow {
 }
 
 /// Each selected file is scanned, unreadable or unstable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FileCounts {
     pub excluded: u64,
     pub too_large: u64,
@@ -110,7 +111,7 @@ pub struct FileCounts {
     pub unstable: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LineCounts {
     pub malformed: u64,
     pub too_long: u64,

@@ -8,6 +8,9 @@ pub trait Repository: Send + Sync {
     /// The commit at which `HEAD` left `branch`.
     fn merge_base(&self, root: &Path, branch: &str) -> Result<String, String>;
 
+    /// Whether git stores this file with LF, whatever endings it has in the working tree.
+    fn converts_endings(&self, root: &Path, path: &Path) -> bool;
+
     /// The paths that may differ between a commit and the working tree, untracked ones too, each as the commit has it.
     /// With no commit it is `HEAD`, which may not exist yet.
     fn differing(&self, root: &Path, commit: &Option<String>) -> Result<Vec<(PathBuf, State)>, String>;

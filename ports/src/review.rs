@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::StoreError;
@@ -51,7 +52,7 @@ pub struct Anchor {
     pub file_fingerprint: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
     Old,
@@ -59,7 +60,7 @@ pub enum Side {
 }
 
 /// What the working tree is compared with.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DiffScope {
     /// `HEAD`.
@@ -71,10 +72,11 @@ pub enum DiffScope {
     Branch(Option<String>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FileDiff {
     /// From the project root.
     #[serde(with = "crate::exact_path")]
+    #[schemars(with = "crate::exact_path::Written")]
     pub path: PathBuf,
     pub status: FileStatus,
     pub renamed_from: Option<String>,
@@ -88,7 +90,7 @@ pub struct FileDiff {
     pub version: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FileStatus {
     Added,
@@ -98,10 +100,11 @@ pub enum FileStatus {
 }
 
 /// A comment, at the place where it is now.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Comment {
     pub id: u32,
     #[serde(with = "crate::exact_path")]
+    #[schemars(with = "crate::exact_path::Written")]
     pub path: PathBuf,
     pub side: Side,
     /// For a stale one, where it was written.
@@ -116,13 +119,14 @@ pub struct Comment {
     pub sent: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum ReviewAction {
     /// `path` is absolute, or from the starting folder.
     Add {
         scope: DiffScope,
         #[serde(with = "crate::exact_path")]
+        #[schemars(with = "crate::exact_path::Written")]
         path: PathBuf,
         side: Side,
         line: usize,
@@ -144,6 +148,7 @@ pub enum ReviewAction {
     Revert {
         scope: DiffScope,
         #[serde(with = "crate::exact_path")]
+        #[schemars(with = "crate::exact_path::Written")]
         path: PathBuf,
         version: String,
         hunk: Option<usize>,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Everything is readable and nothing writable, apart from a private temp folder and what is listed here.
@@ -29,7 +30,7 @@ pub struct Confinement {
 }
 
 /// How much of a fence this machine can build.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SandboxLevel {
     Namespaces,
@@ -38,7 +39,7 @@ pub enum SandboxLevel {
     None,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Sandbox {
     pub level: SandboxLevel,
     /// Why it is not the strongest.

@@ -2,6 +2,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Entry, EntryKind, Timestamp};
@@ -63,7 +64,7 @@ pub trait SessionLog: Send + Sync {
     fn read(&self, index: usize) -> Result<Option<Entry>, StoreError>;
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct SessionId(pub String);
 
@@ -73,7 +74,7 @@ impl fmt::Display for SessionId {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SessionHeader {
     pub id: SessionId,
     pub root: PathBuf,
@@ -82,7 +83,7 @@ pub struct SessionHeader {
     pub title: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SessionSummary {
     #[serde(flatten)]
     pub header: SessionHeader,
@@ -103,7 +104,7 @@ pub enum SummaryRecord {
     Switched { is_on: bool },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
     pub at: Timestamp,
     /// The first place in the session's log that it does not cover.
@@ -111,7 +112,7 @@ pub struct Summary {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SummaryState {
     #[default]
@@ -121,7 +122,7 @@ pub enum SummaryState {
     Paused,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SearchHit {
     #[serde(flatten)]
     pub session: SessionSummary,
@@ -129,7 +130,7 @@ pub struct SearchHit {
 }
 
 /// What counts of a stored session, to be read by a person.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StoredConversation {
     pub header: SessionHeader,
     pub entries: Vec<Entry>,

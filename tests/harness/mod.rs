@@ -1,5 +1,6 @@
 //! A project and a home of their own for each test, with a scripted model on loopback.
 
+mod daemon;
 mod server;
 mod tty;
 mod wire;
@@ -11,6 +12,7 @@ use std::process::{Child, Command, Output, Stdio};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub use daemon::{Client, Daemon};
 pub use server::{Server, Step};
 pub use tty::Tty;
 pub use wire::APIS;

@@ -87,6 +87,7 @@ struct State {
     /// Those that offer no tools: titles, summaries and compaction.
     side_script: VecDeque<Step>,
     side_requests: Vec<Request>,
+    steps_for_each: usize,
 }
 
 #[derive(Clone)]
@@ -121,6 +122,11 @@ impl Server {
     /// The answers to requests that offer no tools.
     pub fn play_aside(&self, script: impl IntoIterator<Item = Step>) {
         self.shared.0.lock().unwrap().side_script = script.into_iter().collect();
+    }
+
+    /// Every conversation runs this many commands first, however many there are at once.
+    pub fn give_each(&self, steps: usize) {
+        self.shared.0.lock().unwrap().steps_for_each = steps;
     }
 
     pub fn asides(&self) -> Vec<Request> {
@@ -178,10 +184,11 @@ impl Server {
             );
         }
         let mut state = self.shared.0.lock().unwrap();
-        let State { script, requests, side_script, side_requests } = &mut *state;
+        let State { script, requests, side_script, side_requests, steps_for_each } = &mut *state;
         let (script, requests) =
             if request.body["tools"].is_null() { (side_script, side_requests) } else { (script, requests) };
         let step = match wire::results(&request.body) {
+            Ok(results) if results.len() < *steps_for_each => Step::bash("true"),
             Ok(_) => script.pop_front().unwrap_or_else(|| Step::says("done")),
             Err(problem) => Step::error(400, "invalid_request_error", &problem),
         };

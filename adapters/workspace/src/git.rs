@@ -107,6 +107,19 @@ impl Repository for Git {
         line(&mut self.command(root, &["merge-base", "--end-of-options", "HEAD", branch]))
     }
 
+    fn converts_endings(&self, root: &Path, path: &Path) -> bool {
+        let listing =
+            output(self.command(root, &["check-attr", "-z", "text", "eol", "--"]).arg(path)).unwrap_or_default();
+        match records(&listing).skip(2).step_by(3).collect::<Vec<_>>()[..] {
+            [b"unset", _] => false,
+            [b"unspecified", b"unspecified"] => {
+                line(&mut self.command(root, &["config", "--type=bool-or-str", "core.autocrlf"]))
+                    .is_ok_and(|value| value != "false")
+            }
+            _ => true,
+        }
+    }
+
     fn differing(&self, root: &Path, commit: &Option<String>) -> Result<Vec<(PathBuf, State)>, String> {
         let (tracked, untracked) = std::thread::scope(|scope| {
             let untracked =

@@ -22,6 +22,7 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use client::{Confined, Holder};
 use plan::{Plan, Role};
@@ -33,8 +34,12 @@ const EXECUTABLE: &str = "/proc/self/exe";
 const UNSHARED: &str = "unshared";
 const READY: &str = "ready";
 
+/// A program that embeds magi and never asks would run its own `main` again in the holder's place.
+static CAN_BE_HOLDER: AtomicBool = AtomicBool::new(false);
+
 /// Does the holder's work if that is what this process was started for.
 pub fn run_if_holder(mut arguments: impl Iterator<Item = OsString>) -> Option<ExitCode> {
+    CAN_BE_HOLDER.store(true, Ordering::Relaxed);
     arguments.next().filter(|name| name == NAME)?;
     let door = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
     let ended = Plan::from_arguments(arguments).and_then(|plan| match plan.role {

@@ -21,6 +21,9 @@ pub struct Arguments {
     pub prompt: Option<String>,
     #[command(flatten)]
     pub session: SessionArguments,
+    /// Run the session in the daemon, so that it outlives the terminal
+    #[arg(long)]
+    pub daemon: bool,
     /// The project root [default: the git worktree around the current folder]
     #[arg(long, global = true, value_name = "FOLDER")]
     pub root: Option<PathBuf>,
@@ -31,7 +34,9 @@ pub struct Arguments {
 impl Arguments {
     /// Flags before a command would be dropped in silence, `--permissions` among them.
     pub fn checked(self) -> Self {
-        if self.subcommand.is_some() && (self.prompt.is_some() || self.session != SessionArguments::default()) {
+        if self.subcommand.is_some()
+            && (self.prompt.is_some() || self.daemon || self.session != SessionArguments::default())
+        {
             let message = "a prompt and session flags go after the command, as in `magi run --continue PROMPT`";
             Self::command().error(ErrorKind::ArgumentConflict, message).exit();
         }
@@ -130,6 +135,34 @@ pub enum Subcommand {
     /// Show the project's own settings, and let them apply
     #[command(after_help = "Example:\n  magi trust")]
     Trust(TrustArguments),
+    /// Start, stop or look at the daemon, in which sessions outlive the terminal
+    #[command(subcommand, after_help = "Example:\n  magi daemon status")]
+    Daemon(DaemonCommand),
+    /// Join a session of the daemon; with no id, choose among them
+    #[command(after_help = "Example:\n  magi attach $(magi run --detach \"Port the tests\")")]
+    Attach {
+        /// The start or the end of its id
+        id: Option<String>,
+        /// Use the daemon of another machine, through your own ssh
+        #[arg(long, value_name = "HOST")]
+        ssh: Option<String>,
+        /// Print the turn's events to its end, or with no id the sessions
+        #[arg(long)]
+        json: bool,
+    },
+    /// Speak the daemon's protocol on stdin and stdout
+    #[command(after_help = "Example:\n  magi serve --stdio")]
+    Serve {
+        /// Serve one client, whose leaving ends its turn
+        #[arg(long, required_unless_present = "schema", conflicts_with = "schema")]
+        stdio: bool,
+        /// Print the protocol's JSON Schema
+        #[arg(long)]
+        schema: bool,
+    },
+    /// Serve the Agent Client Protocol on stdin and stdout, for an editor
+    #[command(after_help = "Example, as an editor's agent command:\n  magi acp")]
+    Acp,
     /// Watch a replay fix a failing test in a scratch project; needs no model
     #[command(after_help = "Example:\n  magi demo")]
     Demo {
@@ -137,6 +170,35 @@ pub enum Subcommand {
         #[arg(long)]
         json: bool,
     },
+}
+
+#[derive(clap::Subcommand)]
+pub enum DaemonCommand {
+    /// Start it in the background, unless it runs
+    #[command(after_help = "Example:\n  magi daemon start")]
+    Start,
+    /// Stop it; it refuses while turns run
+    #[command(after_help = "Example:\n  magi daemon stop --force")]
+    Stop {
+        /// Interrupt them
+        #[arg(long)]
+        force: bool,
+    },
+    /// List its sessions; exits 1 if it is not running
+    #[command(after_help = "Example:\n  magi daemon status --json")]
+    Status {
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run it in the foreground, as systemd wants
+    #[command(after_help = "Example, in a unit file:\n  ExecStart=%h/.cargo/bin/magi daemon run")]
+    Run {
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
+    #[command(hide = true)]
+    Proxy,
 }
 
 #[derive(Args)]
@@ -151,6 +213,9 @@ pub struct RunArguments {
     /// Fail if the model is not done after this many requests
     #[arg(long, value_name = "N")]
     pub max_steps: Option<NonZeroU32>,
+    /// Leave the turn to the daemon, print the session's id and return
+    #[arg(long, conflicts_with = "json")]
+    pub detach: bool,
     /// Print the events, one JSON object to a line
     #[arg(long)]
     pub json: bool,

@@ -22,7 +22,7 @@ impl Failure {
         match self {
             Self::Error(EngineError { kind, message }) => {
                 note(format_args!("magi: {message}"));
-                ExitCode::from(if matches!(kind, ErrorKind::Failed | ErrorKind::Busy) { 1 } else { 2 })
+                ExitCode::from(if matches!(kind, ErrorKind::Usage | ErrorKind::NoProvider) { 2 } else { 1 })
             }
             Self::Interrupted => {
                 note("magi: interrupted; `--continue` carries on");

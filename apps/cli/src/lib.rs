@@ -6,6 +6,7 @@ mod inspect;
 mod output;
 mod review;
 mod run;
+mod service;
 mod sessions;
 mod setup;
 
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use ports::{Flags, SessionChoice};
 
-use arguments::{Arguments, Subcommand};
+use arguments::{Arguments, DaemonCommand, Subcommand};
 use failure::Failure;
 
 /// What the command line asks for.
@@ -25,8 +26,19 @@ pub enum Invocation {
         flags: Flags,
         session: SessionChoice,
         prompt: Option<String>,
+        on_daemon: bool,
+    },
+    AttachedScreen {
+        id: Option<String>,
+        host: Option<String>,
     },
     DemoScreen,
+    Daemon {
+        is_detached: bool,
+    },
+    Stdio,
+    Proxy,
+    Acp,
 }
 
 pub struct Command {
@@ -36,10 +48,17 @@ pub struct Command {
 
 /// Exits by itself on wrong usage, `--help` and `--version`.
 pub fn parse() -> Invocation {
-    let Arguments { prompt, session, root, subcommand } = Arguments::parse().checked();
+    let Arguments { prompt, session, daemon, root, subcommand } = Arguments::parse().checked();
     let flags = Flags { root, ..session.flags() };
     match subcommand {
-        None => Invocation::Screen { flags, session: session.choice(), prompt },
+        None => Invocation::Screen { flags, session: session.choice(), prompt, on_daemon: daemon },
+        Some(Subcommand::Attach { id, ssh, json: false }) if id.is_some() || output::is_interactive() => {
+            Invocation::AttachedScreen { id, host: ssh }
+        }
+        Some(Subcommand::Daemon(DaemonCommand::Run { detached })) => Invocation::Daemon { is_detached: detached },
+        Some(Subcommand::Daemon(DaemonCommand::Proxy)) => Invocation::Proxy,
+        Some(Subcommand::Serve { stdio: true, .. }) => Invocation::Stdio,
+        Some(Subcommand::Acp) => Invocation::Acp,
         Some(Subcommand::Demo { json: false }) if output::is_interactive() => Invocation::DemoScreen,
         Some(subcommand) => Invocation::Command(Command { subcommand, flags }),
     }
@@ -50,8 +69,23 @@ pub fn run(command: Command) -> ExitCode {
 }
 
 async fn route(Command { subcommand, flags }: Command) -> Result<(), Failure> {
-    let engine = || wiring::launch(flags.clone()).map(wiring::local_engine);
+    let launch = || wiring::launch(flags.clone());
+    let engine = || launch().map(wiring::local_engine);
     match subcommand {
+        Subcommand::Daemon(DaemonCommand::Start) => service::start(launch()?).await,
+        Subcommand::Daemon(DaemonCommand::Stop { force }) => service::stop(launch()?, force).await,
+        Subcommand::Daemon(DaemonCommand::Status { json }) => service::status(launch()?, json).await,
+        Subcommand::Attach { id, ssh, json } => {
+            let engine = wiring::daemon::attach(ssh.as_deref()).await?;
+            match id {
+                Some(id) => service::follow(&*engine, id).await,
+                None => service::list(&*engine, json).await,
+            }
+        }
+        Subcommand::Serve { .. } => Ok(output::print(format_args!("{:#}", ports::wire::schema()))?),
+        Subcommand::Daemon(DaemonCommand::Run { .. } | DaemonCommand::Proxy) | Subcommand::Acp => {
+            unreachable!("`parse` hands these to another frontend")
+        }
         Subcommand::Run(arguments) => run::run(arguments, flags.root).await,
         Subcommand::Demo { json } => run::demo(json).await,
         Subcommand::Context { full, json } => inspect::context(&*engine()?, full, json).await,

@@ -14,7 +14,8 @@ use wiring::{Demo, StopSignals};
 
 use crate::arguments::RunArguments;
 use crate::failure::Failure;
-use crate::output::{note, print_json};
+use crate::output::{note, print, print_json};
+pub use input::speaks_within;
 use progress::Progress;
 
 pub async fn run(arguments: RunArguments, root: Option<PathBuf>) -> Result<(), Failure> {
@@ -23,10 +24,25 @@ pub async fn run(arguments: RunArguments, root: Option<PathBuf>) -> Result<(), F
         let launch = wiring::launch(Flags { root, max_steps: arguments.max_steps, ..arguments.session.flags() })?;
         let attachments = arguments.attach.iter().map(|path| launch.folder.join(path)).collect();
         let prompt = Prompt { text: input::prompt(&arguments.prompt)?, attachments, mentions: Vec::new() };
+        if arguments.detach {
+            return detach(&*wiring::daemon::engine(launch).await?, arguments.session.choice(), prompt).await;
+        }
         one_turn(&*wiring::local_engine(launch), arguments.session.choice(), prompt, &mut printer).await
     };
     let result = running.await;
     printer.finish(result)
+}
+
+async fn detach(engine: &dyn Engine, session: SessionChoice, prompt: Prompt) -> Result<(), Failure> {
+    let mut events = engine.subscribe().await?.events;
+    engine.send(Command::Open { session }).await?;
+    engine.send(Command::Prompt { prompt, delivery: Delivery::FollowUp }).await?;
+    while let Some(Some(Numbered { event, .. })) = events.next().now_or_never() {
+        if let Event::Notice { text, .. } = event {
+            note(text);
+        }
+    }
+    Ok(print(engine.subscribe().await?.snapshot.status.session)?)
 }
 
 pub async fn demo(json: bool) -> Result<(), Failure> {
@@ -85,7 +101,11 @@ async fn one_turn(
             note(format_args!("warning: {text}"));
         }
     }
-    match outcome? {
+    conclude(outcome?)
+}
+
+pub fn conclude(outcome: Outcome) -> Result<(), Failure> {
+    match outcome {
         Outcome::Done => Ok(()),
         Outcome::Interrupted => Err(Failure::Interrupted),
         Outcome::Failed { message } => Err(EngineError::failed(message).into()),

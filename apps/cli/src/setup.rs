@@ -10,6 +10,7 @@ use crate::arguments::{LoginArguments, TrustArguments};
 use crate::failure::Failure;
 use crate::output::{ask, note, print};
 
+const ANSWER_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
 const MAX_LINE_BYTES: u64 = 16 << 10;
 
 pub async fn login(engine: &dyn Engine, arguments: LoginArguments) -> Result<(), Failure> {
@@ -50,8 +51,12 @@ pub async fn trust(engine: &dyn Engine, arguments: TrustArguments) -> Result<(),
         return Ok(());
     };
     print(format_args!("{}:\n{}", report.path.display(), report.text.trim_end()))?;
-    // In a script, running the command is the consent.
-    let must_ask = !report.trusted && !arguments.yes && io::stdin().is_terminal();
+    // In a script, running the command is the consent, unless an answer is piped in.
+    let has_answer = || {
+        crate::run::speaks_within(ANSWER_PATIENCE)
+            && rustix::io::ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0)
+    };
+    let must_ask = !report.trusted && !arguments.yes && (io::stdin().is_terminal() || has_answer());
     if must_ask
         && !answer("Settings can run programs and redirect your keys. Trust these? [y/N] ")
             .await?

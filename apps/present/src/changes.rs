@@ -12,6 +12,7 @@ pub fn changes_summary(changes: &Changes) -> Option<String> {
     let named = |change: &&Change| {
         let size = match change.lines {
             _ if change.after.is_none() => " deleted".to_owned(),
+            Some((0, 0)) => String::new(),
             Some((added, 0)) => format!(" +{added}"),
             Some((added, removed)) => format!(" +{added} -{removed}"),
             None => String::new(),

@@ -13,4 +13,4 @@ pub use changes::{action_word, changes_summary, comment_state, status_letter};
 pub use diff::{DiffLine, LineKind, changed_words, diff_lines};
 pub use safe::{safe, safe_json, safe_line};
 pub use transcript::{Block, BlockId, Call, CallState, Content, Transcript};
-pub use units::{age, amount, count, duration};
+pub use units::{age, amount, count, duration, live_word};

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ports::{AssistantMessage, Cut, Entry, Event, Level, Outcome, Page, Part, UserMessage};
+use ports::{AssistantMessage, Changes, Cut, Entry, Event, Level, Outcome, Page, Part, UserMessage};
 
-use crate::{amount, changes_summary, count};
+use crate::{amount, changes_summary};
 pub use call::{Call, CallState};
 use pieces::Splitter;
 
@@ -52,6 +52,7 @@ pub struct Transcript {
     /// Results whose calls are on the page before.
     orphans: Vec<Entry>,
     last_answer: String,
+    has_entries: bool,
 }
 
 impl Transcript {
@@ -64,7 +65,7 @@ impl Transcript {
     /// Turns to another history. Notices that came before any conversation stay.
     pub fn replace(&mut self, page: &Page) {
         let old = std::mem::replace(self, Self::new(page));
-        if old.blocks.iter().all(|block| matches!(block.content, Content::Notice(..))) {
+        if !old.has_entries {
             old.blocks.into_iter().for_each(|block| self.add(block.content));
         }
     }
@@ -134,6 +135,7 @@ impl Transcript {
     }
 
     fn entry(&mut self, entry: &Entry) {
+        self.has_entries = true;
         let notice = |text: &str| Content::Notice(Level::Info, text.to_owned());
         match entry {
             Entry::User(message) => self.add(Content::Prompt(message.clone())),
@@ -168,11 +170,12 @@ impl Transcript {
                 self.add(notice(&format!("Compacted a conversation of {} tokens.", amount(compaction.tokens_before))))
             }
             Entry::Rewound { cut, files } => {
-                let files = count(files.iter().filter(|change| !change.is_of_folder()).count(), "file");
+                let changes = Changes { files: files.to_vec(), left_out: Vec::new() };
+                let files = changes_summary(&changes).unwrap_or_else(|| "no file changed".to_owned());
                 self.add(notice(&match cut {
-                    Cut::Undone => format!("The rewind is undone, in {files} too."),
-                    Cut::Nothing => format!("Rewound {files}. /redo takes that back."),
-                    Cut::From(_) => format!("Rewound to here, with {files}. /redo takes that back."),
+                    Cut::Undone => format!("The rewind is undone; {files}."),
+                    Cut::Nothing => format!("Rewound the files only; {files}. /redo takes that back."),
+                    Cut::From(_) => format!("Rewound to here; {files}. /redo takes that back."),
                 }));
             }
             Entry::Setup(_) | Entry::Checkpoint { .. } | Entry::Note(_) | Entry::ModelChosen { .. } => {}

@@ -31,3 +31,11 @@ pub fn age(then: Timestamp, now: Timestamp) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+pub fn live_word(state: ports::LiveState) -> &'static str {
+    match state {
+        ports::LiveState::Waiting => "waiting for you",
+        ports::LiveState::Working => "working",
+        ports::LiveState::Done => "done",
+    }
+}

@@ -40,6 +40,8 @@ pub struct App {
     pub activity: Activity,
     pub review: Review,
     pub outbox: Outbox,
+    /// The session is the daemon's, so a turn goes on without us.
+    pub outlives_screen: bool,
     /// The last one has the keyboard.
     dialogs: Vec<Box<dyn Dialog>>,
     /// One that is on show goes before any dialog.
@@ -108,12 +110,16 @@ impl App {
             Event::Opened { session, history } => {
                 self.summaries.retain(|_| *session == self.status.session);
                 self.transcript.replace(history);
-                (self.view, self.paging) = Default::default();
+                (self.view, self.paging, self.activity) = Default::default();
+                self.questions.drop_approvals();
             }
             Event::Approval(approval) => consent::ask_approval(self, approval),
             Event::Answered { call_id, .. } => self.questions.settle(call_id),
             Event::Status(status) => self.status = status.clone(),
-            Event::Returned { texts } => self.composer.give_back(&texts.join("\n\n")),
+            Event::Returned { texts } => {
+                self.composer.give_back(&texts.join("\n\n"));
+                self.composer.is_untouched = !was_in_turn;
+            }
             Event::Entry(Entry::TurnEnded { outcome, .. }) if was_in_turn => match outcome {
                 Outcome::Done => self.notify("the turn is done"),
                 Outcome::Failed { .. } => self.notify("the turn failed"),
@@ -126,6 +132,11 @@ impl App {
     /// How soon the screen changes by itself. While the user is being waited for, no clock runs.
     pub fn next_tick(&self, now: Timestamp) -> Option<Duration> {
         if self.questions.is_empty() { self.activity.next_tick(now) } else { self.questions.due_in(now) }
+    }
+
+    /// Whether leaving the session now would cut work short.
+    fn is_tied(&self) -> bool {
+        self.activity.is_busy() && !self.outlives_screen
     }
 
     /// The window's title.

@@ -22,6 +22,8 @@ pub struct Composer {
     pub editor: Editor,
     pub history: History,
     pub completion: Completion,
+    /// The draft came back from a rewind, and no key has been pressed since.
+    pub is_untouched: bool,
     /// The width of the last frame, which decides what "a row up" means.
     width: usize,
 }

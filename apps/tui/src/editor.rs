@@ -88,6 +88,11 @@ impl Editor {
         self.now.text.replace_range(range, text);
     }
 
+    /// Leaves text for the yank key.
+    pub fn hold(&mut self, text: &str) {
+        text.clone_into(&mut self.cut);
+    }
+
     pub fn layout(&self, width: usize) -> Layout {
         Layout::new(&self.now.text, self.now.cursor, &self.folds, width)
     }

@@ -31,17 +31,18 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use ports::{EngineError, ErrorKind, Flags, SessionChoice};
+use ports::{EngineError, ErrorKind, Flags, Query, Reply, SessionChoice};
 use present::safe;
 use wiring::Demo;
 
-use session::{Farewell, Screen};
+use session::Screen;
 
 const DEMO_PACE: Duration = Duration::from_millis(45);
 const NO_TERMINAL: &str = "the full-screen interface needs a terminal; in a script, use `magi run PROMPT`";
 
 pub enum Start {
-    Session { flags: Flags, session: SessionChoice, prompt: Option<String> },
+    Session { flags: Flags, session: SessionChoice, prompt: Option<String>, on_daemon: bool },
+    Attach { id: Option<String>, host: Option<String> },
     Demo,
 }
 
@@ -65,7 +66,7 @@ pub fn run(start: Start) -> ExitCode {
         }
         Err(error) => {
             let _ = writeln!(io::stderr(), "magi: {}", safe(&error.message));
-            ExitCode::from(if matches!(error.kind, ErrorKind::Failed | ErrorKind::Busy) { 1 } else { 2 })
+            ExitCode::from(if matches!(error.kind, ErrorKind::Usage | ErrorKind::NoProvider) { 2 } else { 1 })
         }
     }
 }
@@ -80,10 +81,26 @@ async fn show(start: Start) -> Result<String, EngineError> {
     let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let screen = Screen { input: own(&stdin)?, output: own(&stdout)?, has_colour };
     match start {
-        Start::Session { flags, session, prompt } => {
-            let engine = wiring::local_engine(wiring::launch(Flags { is_attended: true, ..flags })?);
-            let Farewell { answer, session } = screen.show(engine, |app| app.start(session, prompt)).await?;
-            Ok(answer + &session.map(|id| format!("To carry on: magi --resume {id}\n")).unwrap_or_default())
+        Start::Session { flags, session, prompt, on_daemon } => {
+            let launch = wiring::launch(Flags { is_attended: true, ..flags })?;
+            let local = wiring::local_engine(launch.clone());
+            let on_daemon = on_daemon || local.query(Query::PrefersDaemon).await? == Reply::PrefersDaemon(true);
+            let engine = if on_daemon { wiring::daemon::engine(launch).await? } else { local };
+            let shown = screen.show(engine, |app| {
+                app.outlives_screen = on_daemon;
+                app.start(session, prompt);
+            });
+            Ok(shown.await?.words(if on_daemon { "magi attach" } else { "magi --resume" }))
+        }
+        Start::Attach { id, host } => {
+            let shown = screen.show(wiring::daemon::attach(host.as_deref()).await?, |app| {
+                app.outlives_screen = true;
+                match id {
+                    Some(id) => app.start(SessionChoice::Id(id), None),
+                    None => app.choose_live_session(),
+                }
+            });
+            Ok(shown.await?.words(&host.map_or("magi attach".to_owned(), |host| format!("magi attach --ssh {host}"))))
         }
         Start::Demo => {
             let demo = Demo::new(DEMO_PACE)?;

@@ -27,6 +27,13 @@ pub struct Farewell {
     pub session: Option<SessionId>,
 }
 
+impl Farewell {
+    /// `command` takes the session's id.
+    pub fn words(self, command: &str) -> String {
+        self.answer + &self.session.map(|id| format!("To carry on: {command} {id}\n")).unwrap_or_default()
+    }
+}
+
 pub fn failed(error: io::Error) -> EngineError {
     EngineError::failed(format!("the terminal: {error}"))
 }

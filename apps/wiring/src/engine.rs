@@ -9,13 +9,17 @@ use workspace::{DiskFiles, DiskSnapshots, Git, SystemShell, TreeSearch};
 
 /// An engine in this process. It must be used on a tokio runtime.
 pub fn local_engine(launch: Launch) -> Arc<dyn Engine> {
-    with_providers(Arc::new(HttpProviders::new(&launch.environment)), launch)
+    Arc::new(SessionEngine::new(outside(&launch), launch))
 }
 
 pub fn with_providers(providers: Arc<dyn Providers>, launch: Launch) -> Arc<dyn Engine> {
+    Arc::new(SessionEngine::new(Outside { providers, ..outside(&launch) }, launch))
+}
+
+pub fn outside(launch: &Launch) -> Outside {
     let runtime = Arc::new(TokioRuntime::default());
     let git = Git::new(&launch.environment);
-    let outside = Outside {
+    Outside {
         snapshots: Arc::new(DiskSnapshots::new(&launch.home, git.clone())),
         repository: Arc::new(git),
         log_scanner: Arc::new(DiskLogScanner::new(&launch.home)),
@@ -26,9 +30,8 @@ pub fn with_providers(providers: Arc<dyn Providers>, launch: Launch) -> Arc<dyn 
         shell: Arc::new(SystemShell::new(&launch.home)),
         profile: Arc::new(DiskProfile::new(&launch.home)),
         sessions: Arc::new(DiskSessions::new(&launch.home)),
-        providers,
+        providers: Arc::new(HttpProviders::new(&launch.environment)),
         clock: runtime.clone(),
         spawner: runtime,
-    };
-    Arc::new(SessionEngine::new(outside, launch))
+    }
 }

@@ -1,10 +1,14 @@
 //! The wiring that the frontends share. This is the only crate that knows both the domain and the adapters.
 
+pub mod daemon;
 mod demo;
 mod engine;
 mod process;
+mod service;
 mod trace;
 
 pub use demo::Demo;
 pub use engine::local_engine;
 pub use process::{StopSignals, block_on, launch, run_if_helper};
+pub use service::{Connection, PersistentService};
+pub use transport::bounded_lines;

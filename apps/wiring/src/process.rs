@@ -31,14 +31,18 @@ pub fn launch(flags: Flags) -> Result<Launch, EngineError> {
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().expect("the system gives a runtime");
-    // With a handler, a file size limit fails the write as a full disk does, and does not kill the process.
     let result = runtime.block_on(async {
-        let _file_too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));
+        let _file_too_large = survive_full_files();
         work.await
     });
     // A search that was interrupted may still be stuck on a slow disk.
     runtime.shutdown_background();
     result
+}
+
+/// With a handler, a file size limit fails the write as a full disk does, and does not kill the process.
+pub fn survive_full_files() -> io::Result<Signal> {
+    signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))
 }
 
 /// The signals that ask a process to end.

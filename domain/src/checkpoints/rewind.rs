@@ -88,6 +88,11 @@ pub async fn run(session: Arc<Session>, rewind: Rewind, force: bool) -> Result<(
 /// The files go first and the record last. If it is cut short between them, the same rewind finds less left to do.
 fn carry_out(session: &Session, rewind: Rewind, force: bool) -> Result<Option<String>, EngineError> {
     let (Plan { prompt, steps, .. }, cut) = plan(session, rewind)?;
+    if cut == Cut::Nothing && steps.is_empty() {
+        return Err(EngineError::usage(
+            "those turns have no change left to undo; go back more turns to reach earlier ones",
+        ));
+    }
     let conflicts: Vec<_> = steps
         .iter()
         .filter(|(_, standing)| *standing == Standing::Conflict)

@@ -25,6 +25,10 @@ impl Approvals {
         answer
     }
 
+    pub fn is_waiting(&self) -> bool {
+        !lock(&self.0).is_empty()
+    }
+
     pub fn answer(&self, call_id: &str, answer: Answer) -> Result<(), EngineError> {
         let sent = lock(&self.0).remove(call_id).and_then(|sender| sender.send(answer).ok());
         sent.ok_or_else(|| EngineError::usage("that question is settled already"))

@@ -46,6 +46,9 @@ impl FromStr for Rule {
             "run" => Self::Run(Reach::Sandbox, rest.to_owned()),
             "network" => Self::Run(Reach::Network, rest.to_owned()),
             "outside" => Self::Run(Reach::Outside, rest.to_owned()),
+            kind if !kind.is_empty() && kind.chars().all(char::is_alphabetic) && rest != "*" => {
+                return Err(format!("`{kind}:` is not one of run:, network:, outside:, read: and edit:"));
+            }
             _ => Self::Run(Reach::Sandbox, text.trim().to_owned()),
         };
         match &rule {

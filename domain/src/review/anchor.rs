@@ -6,6 +6,9 @@ use xxhash_rust::xxh3::xxh3_64;
 const NEIGHBOURS: usize = 3;
 /// With fewer letters and digits, a line such as `}` is known only by its neighbours.
 const DISTINCT_LETTERS: usize = 4;
+/// A line of only these turns up anywhere.
+const COMMON_WORDS: &str = "return break continue pass else end done fi try finally raise throw await self this none null nil \
+                            true false ok err error some result value";
 
 /// `first` and `last` count from 1.
 pub fn drop_anchor(text: &str, first: usize, last: usize) -> Option<Anchor> {
@@ -33,11 +36,19 @@ pub fn locate(anchor: &Anchor, text: &str) -> Option<usize> {
     }
     let found: Vec<_> = candidates(anchor, &text.lines().collect::<Vec<_>>()).collect();
     let &(at, best) = found.iter().max_by_key(|(_, score)| *score)?;
-    let is_distinct = anchor.lines.concat().chars().filter(|c| c.is_alphanumeric()).count() >= DISTINCT_LETTERS;
+    let words = anchor.lines.iter().flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
+    let is_common = |word: &&str| COMMON_WORDS.split(' ').any(|common| common.eq_ignore_ascii_case(word));
+    let is_distinct = words.filter(|word| !is_common(word)).map(str::len).sum::<usize>() >= DISTINCT_LETTERS;
     let needed = match anchor.twins {
         0 => usize::from(!is_distinct || found.len() > 1),
         // One of them has gone, and it may be ours. Only all of the neighbours can say that it is not.
-        twins if found.len() <= twins => (anchor.above.len() + anchor.below.len()).max(anchor.twin_score + 1),
+        twins if found.len() <= twins => anchor
+            .above
+            .iter()
+            .chain(&anchor.below)
+            .filter(|line| !line.trim().is_empty())
+            .count()
+            .max(anchor.twin_score + 1),
         _ => anchor.twin_score + 1,
     };
     (best >= needed && found.iter().filter(|(_, score)| *score == best).count() == 1).then_some(at + 1)
@@ -48,12 +59,16 @@ fn candidates<'a>(anchor: &'a Anchor, lines: &'a [&str]) -> impl Iterator<Item =
     let shared = |kept: &[String], now: &mut dyn Iterator<Item = &&str>| {
         kept.iter().zip(now).take_while(|(a, b)| a.trim() == b.trim()).count()
     };
+    // Blank lines are everywhere, and say nothing.
+    let score = move |kept: &[String], now: &mut dyn Iterator<Item = &&str>| {
+        kept[..shared(kept, now)].iter().filter(|line| !line.trim().is_empty()).count()
+    };
     let length = anchor.lines.len();
     (0..lines.len()).filter(move |at| shared(&anchor.lines, &mut lines[*at..].iter()) == length).map(move |at| {
         (
             at,
-            shared(&anchor.above, &mut lines[..at].iter().rev())
-                + shared(&anchor.below, &mut lines[at + length..].iter()),
+            score(&anchor.above, &mut lines[..at].iter().rev())
+                + score(&anchor.below, &mut lines[at + length..].iter()),
         )
     })
 }
@@ -75,6 +90,7 @@ mod tests {
         assert_eq!(moved("a } b } c", 4, "a } b c"), None);
         assert_eq!(moved("a total b", 2, "a total b a total b"), None);
         assert_eq!(moved("a } b", 2, "x } y"), None);
+        assert_eq!(moved("f return(None)  g pass  h", 2, "f return(1)  g return(None)  h"), None);
         assert_eq!(moved("a total b", 2, "x y \ttotal\r z"), Some(3));
         assert_eq!(
             [(0, 0), (2, 1), (2, 3)].map(|(first, last)| drop_anchor("a\nb\n", first, last)),

@@ -122,8 +122,14 @@ impl Review {
                 sent: is_sent,
             }
         };
-        let mut comments: Vec<_> =
-            self.outside.comments.load(&self.project.root)?.comments.into_iter().map(place).collect();
+        let stored = self.outside.comments.load(&self.project.root)?.comments;
+        let mut comments: Vec<_> = stored.iter().cloned().map(place).collect();
+        // Once a rename is committed nothing shows it any more, so it is written down when it is seen.
+        for (_, now) in stored.iter().zip(&comments).filter(|(stored, now)| stored.path != now.path && !now.stale) {
+            update(&self.outside, &self.project.root, |book| {
+                position(book, now.id).map(|at| book.comments[at].path.clone_from(&now.path))
+            })?;
+        }
         comments.sort_by(|a, b| (&a.path, a.line, a.id).cmp(&(&b.path, b.line, b.id)));
         Ok(comments)
     }

@@ -41,7 +41,7 @@ pub fn load(review: &Review, olds: Vec<(PathBuf, State)>, is_git: bool) -> Vec<P
         );
         let new = version(snapshots.look(&root.join(&path), MAX_READ_BYTES));
         if let (true, Ok(Some(old)), Ok(Some(new))) = (is_git, &mut old, &new) {
-            as_checked_out(old, new);
+            as_checked_out(old, new, || review.outside.repository.converts_endings(root, &path));
         }
         (old != new || old.is_err()).then_some(Pair { path, renamed_from: None, old, new })
     };
@@ -49,7 +49,7 @@ pub fn load(review: &Review, olds: Vec<(PathBuf, State)>, is_git: bool) -> Vec<P
 }
 
 /// git knows one bit of a mode, and may store LF where the working tree has CRLF.
-fn as_checked_out(old: &mut Node<Vec<u8>>, new: &Node<Vec<u8>>) {
+fn as_checked_out(old: &mut Node<Vec<u8>>, new: &Node<Vec<u8>>, converts_endings: impl Fn() -> bool) {
     let (Node::File { mode, content }, Node::File { mode: new_mode, content: new_content }) = (old, new) else {
         return;
     };
@@ -58,7 +58,7 @@ fn as_checked_out(old: &mut Node<Vec<u8>>, new: &Node<Vec<u8>>) {
     }
     let mut endings = memchr::memchr_iter(b'\n', new_content).peekable();
     let is_all_crlf = endings.peek().is_some() && endings.all(|at| new_content[..at].ends_with(b"\r"));
-    if is_all_crlf && diff::is_drawable(content) && !content.contains(&b'\r') {
+    if is_all_crlf && diff::is_drawable(content) && !content.contains(&b'\r') && converts_endings() {
         *content = content.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]);
     }
 }

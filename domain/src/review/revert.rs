@@ -32,9 +32,11 @@ impl Reverts {
             pair.ok_or_else(|| EngineError::failed(format!("{name} has changed since you saw it; look again")))?;
         // What git holds of a binary file may be a pointer or a cipher, and not the file.
         let is_exact = *scope == DiffScope::LastTurn || pair.old == Ok(None) || pair.obstacle().is_none();
-        let targets = targets(pair, hunk)
-            .filter(|_| is_exact)
-            .ok_or_else(|| EngineError::failed(format!("{name} cannot be reverted from here")))?;
+        let targets = targets(pair, hunk).filter(|_| is_exact).ok_or_else(|| {
+            EngineError::failed(format!(
+                "{name} cannot be reverted from here, since git may not hold its real bytes; use `git restore`"
+            ))
+        })?;
         let change = |(path, node): Target| {
             let after =
                 node.map(|node| node.try_map(|content| outside.snapshots.keep(&project.root, content))).transpose()?;

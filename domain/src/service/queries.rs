@@ -67,6 +67,11 @@ impl SessionEngine {
             Query::PromptHistory => {
                 Reply::PromptHistory(self.outside.blocking(|outside| outside.profile.prompt_history()).await?)
             }
+            Query::PrefersDaemon => {
+                let loading = self.in_project(|outside, project, launch| settings::load(outside, &project, launch));
+                Reply::PrefersDaemon(loading.await?.settings.daemon)
+            }
+            Query::Live => Reply::Live(Vec::new()),
             Query::Keys => Reply::Keys(self.session()?.config().settings.keys.clone()),
             Query::Trust => Reply::Trust(
                 self.in_project(|outside, project, _| settings::project_settings(outside, &project)).await?,

@@ -19,6 +19,8 @@ pub struct Settings {
     pub instructions: InstructionSettings,
     pub skills: SkillSettings,
     pub permissions: PermissionSettings,
+    /// The interface's sessions run in the daemon.
+    pub daemon: bool,
     pub compaction: CompactionSettings,
     pub titles: AsideSettings,
     pub summaries: AsideSettings,

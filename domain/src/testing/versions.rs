@@ -73,6 +73,7 @@ impl World {
 
     pub(super) fn repository(&self) -> MockRepository {
         let (mut repository, world) = (MockRepository::new(), self.clone());
+        repository.expect_converts_endings().return_const(true);
         repository.expect_differing().returning(move |_, _| {
             let mut paths: BTreeMap<_, _> = world.tree().into_keys().map(|path| (path, None)).collect();
             paths.extend(world.record().committed.iter().map(|(path, text)| (path.into(), file(text.as_bytes()))));

@@ -96,10 +96,8 @@ impl World {
         self.disk.put("/u/.magi/settings.json", format!("{}, {keys}}}", &SETTINGS[..SETTINGS.len() - 1]));
     }
 
-    /// An engine with no session open.
-    pub fn engine(&self, adjust: impl FnOnce(&mut Outside)) -> Running {
-        let mut runtime = Runtime::default();
-        let mut outside = Outside {
+    pub fn outside(&self, clock: Arc<dyn Clock>, spawner: Arc<dyn Spawner>) -> Outside {
+        Outside {
             files: Arc::new(self.disk.writable_files()),
             search: Arc::new(MockSearch::new()),
             shell: Arc::new(self.shell()),
@@ -111,9 +109,15 @@ impl World {
             log_scanner: Arc::new(mock::MockLogScanner::new()),
             tokenizer: Arc::new(mock::MockTokenizer::new()),
             providers: Arc::new(self.providers()),
-            clock: Arc::new(runtime.clock()),
-            spawner: Arc::new(runtime.spawner()),
-        };
+            clock,
+            spawner,
+        }
+    }
+
+    /// An engine with no session open.
+    pub fn engine(&self, adjust: impl FnOnce(&mut Outside)) -> Running {
+        let mut runtime = Runtime::default();
+        let mut outside = self.outside(Arc::new(runtime.clock()), Arc::new(runtime.spawner()));
         adjust(&mut outside);
         let engine = Arc::new(SessionEngine::new(outside, self.launch.clone()));
         let subscriber = engine.clone();
@@ -262,11 +266,13 @@ impl World {
             c.record().header = Some(header.clone());
             Ok(c.log())
         });
-        sessions.expect_open().returning(move |_| {
+        let stored = move |_: &SessionId| {
             let outline = d.record().log.iter().map(|entry| Some(entry.kind())).collect();
             let header = d.record().header.clone().unwrap();
             Ok(StoredSession { header, outline, log: d.log() })
-        });
+        };
+        sessions.expect_read().returning(stored.clone());
+        sessions.expect_open().returning(stored);
         sessions
     }
 

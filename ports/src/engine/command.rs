@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Answer, Credential, Effort, Mode, ModelId, ReviewAction, Rewind, SessionId};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Command {
     /// Makes a session the current one.
@@ -14,6 +15,7 @@ pub enum Command {
     /// Starts a turn, or waits as `delivery` says if one is running.
     Prompt {
         prompt: Prompt,
+        #[serde(default)]
         delivery: Delivery,
     },
     /// Runs the user's own command. The model sees the output if `share` is set.
@@ -85,7 +87,7 @@ pub enum Command {
     Close,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SessionChoice {
     #[default]
@@ -96,7 +98,7 @@ pub enum SessionChoice {
     Id(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Prompt {
     /// `/name arguments` invokes a skill, and `/compact focus` compacts the conversation.
@@ -113,7 +115,7 @@ impl From<&str> for Prompt {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Delivery {
     /// At the running turn's next step.

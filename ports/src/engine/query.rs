@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
 };
 
 /// A question that changes nothing. Its answer is the [`Reply`] of the same name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Query {
     /// The page that ends just before this entry.
@@ -56,6 +57,10 @@ pub enum Query {
     PromptHistory,
     /// Each action that the settings bind to other keys.
     Keys,
+    /// Whether the settings put the interface's sessions in the daemon.
+    PrefersDaemon,
+    /// The service's sessions. An engine outside a service has none.
+    Live,
     Trust,
     Diff {
         scope: DiffScope,
@@ -68,7 +73,7 @@ pub enum Query {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", content = "value", rename_all = "snake_case")]
 pub enum Reply {
     History(Page),
@@ -85,6 +90,8 @@ pub enum Reply {
     Files(Vec<String>),
     PromptHistory(Vec<String>),
     Keys(BTreeMap<String, Vec<String>>),
+    PrefersDaemon(bool),
+    Live(Vec<LiveSession>),
     /// Absent when the project has no settings.
     Trust(Option<TrustReport>),
     Diff(Vec<FileDiff>),
@@ -94,7 +101,7 @@ pub enum Reply {
 }
 
 /// A problem with one file that stops nothing else.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Diagnostic {
     pub path: PathBuf,
     pub message: String,
@@ -112,7 +119,7 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ContextReport {
     pub sources: Vec<ContextSource>,
     pub diagnostics: Vec<Diagnostic>,
@@ -122,14 +129,14 @@ pub struct ContextReport {
     pub tools: Vec<ToolSpec>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ContextSource {
     pub kind: SourceKind,
     pub path: Option<PathBuf>,
     pub bytes: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SourceKind {
     /// The built-in prompt.
@@ -140,7 +147,7 @@ pub enum SourceKind {
     Guide(crate::GuideKind),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SkillReport {
     pub name: String,
     pub description: String,
@@ -153,7 +160,7 @@ pub struct SkillReport {
     pub diagnostics: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SkillSource {
     /// The project's `.agents/skills`.
@@ -166,7 +173,7 @@ pub enum SkillSource {
     Shared,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SkillState {
     On,
@@ -175,7 +182,7 @@ pub enum SkillState {
     Refused,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ProviderReport {
     pub name: String,
     pub base_url: Option<String>,
@@ -184,22 +191,40 @@ pub struct ProviderReport {
     pub default_model: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ModelCatalog {
     pub models: Vec<ModelListing>,
     /// One line for each provider that could not be asked.
     pub problems: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ModelListing {
     pub id: ModelId,
     pub context_window: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TrustReport {
     pub path: PathBuf,
     pub text: String,
     pub trusted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LiveSession {
+    pub session: crate::SessionId,
+    pub title: String,
+    pub root: PathBuf,
+    pub state: LiveState,
+    pub clients: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LiveState {
+    /// For an answer from the user.
+    Waiting,
+    Working,
+    Done,
 }

@@ -31,6 +31,9 @@ pub struct Confined {
 impl Holder {
     /// Blocks until the fence stands.
     pub fn start(level: SandboxLevel, fence: &Fence, temp: &Path) -> io::Result<Self> {
+        if !super::CAN_BE_HOLDER.load(std::sync::atomic::Ordering::Relaxed) {
+            return Err(io::Error::other("this program does not call `run_if_helper`"));
+        }
         let role = if level == SandboxLevel::Namespaces { Role::Unshare } else { Role::HoldWithLandlock };
         let (door, other_end) = UnixStream::pair()?;
         door.set_read_timeout(Some(START_TIME))?;

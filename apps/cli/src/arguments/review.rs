@@ -23,6 +23,7 @@ pub enum ReviewCommand {
     Add {
         #[arg(value_name = "PATH:LINE[-LINE]")]
         place: Place,
+        #[arg(allow_hyphen_values = true)]
         text: String,
         /// The line is one that was removed, by its old number
         #[arg(long)]

@@ -1,6 +1,7 @@
 //! Puts the prompt together from the arguments and what is piped in.
 
 use std::io::{self, IsTerminal, Read};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -8,7 +9,7 @@ use crate::failure::Failure;
 use crate::output::note;
 
 /// Schedulers and other agents hand their children a pipe that nobody will ever write to.
-const PATIENCE: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
+const PATIENCE: Duration = Duration::from_secs(1);
 /// More than the engine takes, so that it is the engine that refuses.
 const MAX_READ_BYTES: u64 = 32 << 20;
 
@@ -18,7 +19,7 @@ pub fn prompt(words: &[String]) -> Result<String, Failure> {
     let should_read = match (words.iter().any(|word| word == "-"), stdin.is_terminal()) {
         (true, _) => true,
         (false, true) => false,
-        (false, false) => words.is_empty() || speaks_soon(&stdin)?,
+        (false, false) => words.is_empty() || speaks_soon(),
     };
     let mut bytes = Vec::new();
     if should_read {
@@ -37,10 +38,16 @@ pub fn prompt(words: &[String]) -> Result<String, Failure> {
     }
 }
 
-fn speaks_soon(stdin: &io::Stdin) -> io::Result<bool> {
-    let is_ready = poll(&mut [PollFd::new(stdin, PollFlags::IN)], Some(&PATIENCE))? > 0;
+/// Whether stdin has something to read, or has ended, by then.
+pub fn speaks_within(patience: Duration) -> bool {
+    poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Timespec::try_from(patience).ok().as_ref())
+        .is_ok_and(|ready| ready > 0)
+}
+
+fn speaks_soon() -> bool {
+    let is_ready = speaks_within(PATIENCE);
     if !is_ready {
         note("note: stdin stayed silent for a second and was skipped; add `-` to wait for it");
     }
-    Ok(is_ready)
+    is_ready
 }

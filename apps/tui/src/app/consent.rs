@@ -52,6 +52,11 @@ impl Questions {
         self.is_shown = false;
     }
 
+    pub fn drop_approvals(&mut self) {
+        self.is_shown &= self.waiting.front().is_some_and(|(id, _)| id.is_none());
+        self.waiting.retain(|(id, _)| id.is_none());
+    }
+
     pub fn settle(&mut self, call_id: &str) {
         self.is_shown &= self.waiting.front().is_some_and(|(id, _)| id.as_deref() != Some(call_id));
         self.waiting.retain(|(id, _)| id.as_deref() != Some(call_id));

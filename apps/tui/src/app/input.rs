@@ -61,6 +61,10 @@ impl App {
         if !matches!(stroke, Stroke::Scroll(_)) {
             self.hint = None;
             self.view.selection.clear();
+            // `/redo` must not become the end of the prompt that `/undo` gave back.
+            if std::mem::take(&mut self.composer.is_untouched) && stroke == Stroke::Char('/') {
+                self.shelve_draft();
+            }
         }
         match stroke {
             Stroke::Char('?') if self.composer.editor.is_empty() => reports::help(self),
@@ -74,6 +78,7 @@ impl App {
     }
 
     fn act(&mut self, action: Action) {
+        let is_tied = self.is_tied();
         let (transcript, view, is_empty) = (&self.transcript, &mut self.view, self.composer.editor.is_empty());
         match action {
             Action::Send => self.submit(Delivery::Steer),
@@ -86,9 +91,7 @@ impl App {
                 self.hint = Some(format!("{} brings the draft back", self.keymap.key(Action::Up)));
             }
             Action::Clear if self.activity.is_busy() => self.outbox.send(Command::Interrupt),
-            Action::Leave if is_empty && self.activity.is_busy() => {
-                self.hint = Some("stop the turn first, or use /quit".to_owned())
-            }
+            Action::Leave if is_empty && is_tied => self.hint = Some("stop the turn first, or use /quit".to_owned()),
             Action::Clear | Action::Leave if is_empty => self.outbox.push(Effect::Quit(Ok(()))),
             Action::NextMode => consent::next_mode(self),
             Action::History => self.search_prompts(),

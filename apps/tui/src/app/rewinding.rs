@@ -19,11 +19,12 @@ pub fn choose_turn(app: &mut App) {
         if turns.is_empty() {
             return app.hint = Some("there is no turn to go back to".to_owned());
         }
-        let changed = |files| if files > 0 { format!("changed {}", count(files, "file")) } else { String::new() };
+        let total = turns.len();
+        let detail = |number: usize, files| format!("turn {}, changed {}", total + 1 - number, count(files, "file"));
         let choices = turns
             .into_iter()
             .zip(1..)
-            .map(|(turn, number)| (Item::new(turn.prompt, changed(turn.changed_files)), number));
+            .map(|(turn, number)| (Item::new(turn.prompt, detail(number, turn.changed_files)), number));
         app.open(Picker::new("Go back to before", choices, |app, turns| {
             let rewind = back(turns, true, true);
             ask!(app.outbox, RewindPlan { rewind }, |app, plan| preview(app, rewind, plan));

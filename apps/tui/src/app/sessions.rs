@@ -3,13 +3,13 @@
 use std::io::Write;
 
 use ports::{Command, SessionChoice, SessionId, SummaryState};
-use present::{Transcript, age, export};
+use present::{Transcript, age, export, live_word};
 use ratatui::text::Span;
 
 use super::App;
 use crate::dialog::{Pager, Picker, Preview, Question};
 use crate::menu::Item;
-use crate::outbox::{Outbox, ask};
+use crate::outbox::{Effect, Outbox, ask};
 use crate::text::theme;
 use crate::{clock, summary};
 
@@ -22,7 +22,7 @@ fn own(app: &mut App) -> Option<SessionChoice> {
 }
 
 pub fn switch(app: &mut App, session: SessionChoice) {
-    if app.activity.is_busy() {
+    if app.is_tied() {
         return app.hint = Some("stop the turn first".to_owned());
     }
     app.outbox.try_send(Command::Open { session: session.clone() }, |app, opened| match opened {
@@ -125,6 +125,24 @@ pub fn summary(app: &mut App, word: &str) {
 }
 
 impl App {
+    /// For `magi attach` with no id. Nothing is open yet, so with no choice there is nothing to stay for.
+    pub fn choose_live_session(&mut self) {
+        ask!(self.outbox, Live, |app, sessions| {
+            if sessions.is_empty() {
+                let nothing = ports::EngineError::usage(
+                    "the daemon has no session; start one with `magi --daemon` or `magi run --detach`",
+                );
+                return app.outbox.push(Effect::Quit(Err(nothing)));
+            }
+            let choices = sessions.into_iter().map(|live| {
+                (Item::new(live.title, format!("{:15}  {}", live_word(live.state), live.root.display())), live.session)
+            });
+            let picker =
+                Picker::new("The daemon's sessions", choices, |app, id| app.start(SessionChoice::Id(id.0), None));
+            app.open(picker.on_escape(|app| app.outbox.push(Effect::Quit(Ok(())))));
+        });
+    }
+
     /// The session is held by another magi.
     pub(super) fn offer_fork(
         &mut self,

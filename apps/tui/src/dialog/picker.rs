@@ -33,6 +33,7 @@ pub struct Picker<T> {
     /// Makes a choice of text that fits none.
     free_text: Option<Parse<T>>,
     preview: Option<(Fetch<T>, Preview)>,
+    on_escape: Option<fn(&mut App)>,
 }
 
 impl<T: 'static> Picker<T> {
@@ -51,6 +52,7 @@ impl<T: 'static> Picker<T> {
             then,
             free_text: None,
             preview: None,
+            on_escape: None,
         };
         picker.rank();
         picker
@@ -58,6 +60,10 @@ impl<T: 'static> Picker<T> {
 
     pub fn or_typed(self, make: impl Fn(&str) -> Option<T> + 'static) -> Self {
         Self { free_text: Some(Box::new(make)), ..self }
+    }
+
+    pub fn on_escape(self, then: fn(&mut App)) -> Self {
+        Self { on_escape: Some(then), ..self }
     }
 
     pub fn with_preview(mut self, fetch: Fetch<T>, outbox: &mut Outbox) -> Self {
@@ -113,6 +119,7 @@ impl<T: 'static> Dialog for Picker<T> {
 
     fn handle(&mut self, stroke: Stroke, outbox: &mut Outbox) -> Flow {
         if stroke.closes() {
+            self.on_escape.into_iter().for_each(|then| outbox.act(then));
             return Flow::Close;
         } else if let Some(rows) = stroke.rows(MAX_ROWS as isize) {
             self.menu.step(rows);

@@ -67,14 +67,11 @@ impl Review {
         Some(match key {
             'r' => Wish::Act(ReviewAction::Resolve { id: comment?.id, resolved: !comment?.resolved }, ""),
             'd' => {
-                // Its text waits in the draft, so a slip of the finger loses nothing.
-                if self.draft.editor.is_empty() {
-                    self.draft.editor.set(&comment?.text);
-                }
-                Wish::Act(
-                    ReviewAction::Delete { id: comment?.id },
-                    "deleted; its text is the draft of the next comment",
-                )
+                self.draft.editor.hold(&comment?.text);
+                Wish::Act(ReviewAction::Delete { id: comment?.id }, "deleted; Ctrl-Y in a comment brings its text back")
+            }
+            'u' | 'U' if file?.status == ports::FileStatus::Added => {
+                Wish::Act(revert(None)?, "the new file is deleted; z undoes that")
             }
             'u' => Wish::Act(revert(Some(self.sheet.line()?.hunk))?, "the hunk is reverted; z undoes that"),
             'U' => Wish::Act(revert(None)?, "the file is reverted; z undoes that"),

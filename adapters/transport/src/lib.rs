@@ -1,0 +1,11 @@
+//! Carries the protocol as lines of JSON. It is tested from both ends, through the real executable, in `tests/service`.
+
+mod lines;
+mod remote;
+mod server;
+mod socket;
+
+pub use lines::bounded_lines;
+pub use remote::{RemoteEngine, Welcome};
+pub use server::link;
+pub use socket::{Listener, SocketFolder};

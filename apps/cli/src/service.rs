@@ -1,0 +1,106 @@
+//! The daemon's clients: `magi daemon start|stop|status` and `magi attach` in a script.
+
+use futures::StreamExt;
+use ports::wire::Call;
+use ports::{
+    Command, Engine, EngineError, Entry, Event, Launch, LiveSession, Numbered, Page, SessionChoice, Subscription,
+};
+use present::live_word;
+use wiring::daemon;
+
+use crate::failure::Failure;
+use crate::output::{ask, note, print, print_json, print_table};
+
+pub async fn start(launch: Launch) -> Result<(), Failure> {
+    let welcome = daemon::remote(daemon::connect_or_start(&launch).await.map_err(daemon::failed)?).hello().await?;
+    note(format_args!("The daemon is running, as process {}.", welcome.process));
+    Ok(())
+}
+
+pub async fn stop(launch: Launch, force: bool) -> Result<(), Failure> {
+    match daemon::find(&launch).await? {
+        Some(engine) => {
+            engine.call(Call::Stop { force }).await?;
+            // It has let its socket go by the time that it hangs up.
+            let _ = engine.hello().await;
+            note("The daemon has stopped.");
+        }
+        None => note("No daemon is running."),
+    }
+    Ok(())
+}
+
+pub async fn status(launch: Launch, json: bool) -> Result<(), Failure> {
+    let engine = daemon::find(&launch).await?.ok_or_else(|| EngineError::failed("no daemon is running"))?;
+    let welcome = engine.hello().await?;
+    if !json {
+        print(format_args!("magi {} is running, as process {}.", welcome.version, welcome.process))?;
+    }
+    list(&engine, json).await
+}
+
+pub async fn list(engine: &dyn Engine, json: bool) -> Result<(), Failure> {
+    let sessions = ask!(engine, Live);
+    let row = |live: &LiveSession| {
+        [
+            live.session.to_string(),
+            live_word(live.state).to_owned(),
+            live.title.clone(),
+            live.root.display().to_string(),
+        ]
+    };
+    Ok(if json { print_json(&sessions) } else { print_table(sessions.iter().map(row)) }?)
+}
+
+/// Prints the running turn from its start to its end, or else the last one.
+pub async fn follow(engine: &dyn Engine, id: String) -> Result<(), Failure> {
+    engine.send(Command::Open { session: SessionChoice::Id(id) }).await?;
+    let Subscription { snapshot, mut events } = engine.subscribe().await?;
+    let is_running = snapshot.live.iter().any(|event| matches!(event, Event::TurnStarted { .. }));
+    let entries = last_turn(engine, snapshot.history).await?;
+    let mut outcome = entries.iter().find_map(outcome_of).filter(|_| !is_running);
+    entries
+        .into_iter()
+        .map(Event::Entry)
+        .chain(snapshot.live)
+        .try_for_each(|event| print_json(&Numbered { seq: snapshot.seq, event }))?;
+    if !is_running && outcome.is_none() {
+        // A crash cut it short. The log gets this entry with the next prompt.
+        let event = Event::Entry(Entry::TurnEnded {
+            outcome: outcome.insert(ports::Outcome::Interrupted).clone(),
+            elapsed_ms: 0,
+        });
+        print_json(&Numbered { seq: snapshot.seq, event })?;
+    }
+    loop {
+        if let Some(outcome) = outcome {
+            return crate::run::conclude(outcome);
+        }
+        let numbered =
+            events.next().await.ok_or_else(|| EngineError::failed("the connection to the daemon was lost"))?;
+        print_json(&numbered)?;
+        outcome = match &numbered.event {
+            Event::Entry(entry) => outcome_of(entry),
+            // We fell behind, and the end may be among what was skipped.
+            Event::Opened { history, .. } => history.entries.last().and_then(outcome_of),
+            _ => None,
+        };
+    }
+}
+
+fn outcome_of(entry: &Entry) -> Option<ports::Outcome> {
+    if let Entry::TurnEnded { outcome, .. } = entry { Some(outcome.clone()) } else { None }
+}
+
+async fn last_turn(engine: &dyn Engine, mut page: Page) -> Result<Vec<Entry>, Failure> {
+    loop {
+        let prompt = page.entries.iter().rposition(|entry| matches!(entry, Entry::User(_)));
+        let earlier_end =
+            prompt.and_then(|prompt| page.entries[..prompt].iter().rposition(|entry| outcome_of(entry).is_some()));
+        if earlier_end.is_some() || page.start == 0 {
+            return Ok(page.entries.split_off(earlier_end.map_or(0, |end| end + 1)));
+        }
+        let earlier = ask!(engine, History { before: page.start });
+        page = Page { entries: [earlier.entries, page.entries].concat(), ..earlier };
+    }
+}

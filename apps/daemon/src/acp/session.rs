@@ -1,0 +1,110 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use agent_client_protocol::v1::ConnectionTo;
+use agent_client_protocol::v1::schema::{RequestPermissionRequest, SessionNotification};
+use agent_client_protocol::{Client, Result};
+use futures::StreamExt;
+use futures::stream::BoxStream;
+use ports::{
+    Answer, Approval, Command, Delivery, Engine, EngineError, Entry, Event, Launch, Mode, Numbered, Outcome, Query,
+    Reply, SessionChoice,
+};
+use serde_json::{Value, json};
+
+use super::updates::Translator;
+use super::{failure, prompt, typed};
+
+pub struct Session {
+    pub id: String,
+    pub engine: Arc<dyn Engine>,
+    /// As they were when it was opened.
+    pub modes: Value,
+    /// Held for a turn.
+    feed: tokio::sync::Mutex<(BoxStream<'static, Numbered>, Translator)>,
+    is_cancelled: AtomicBool,
+}
+
+impl Session {
+    pub async fn open(launch: Launch, session: SessionChoice) -> Result<Self, EngineError> {
+        let engine = wiring::local_engine(launch);
+        let events = engine.subscribe().await?.events;
+        engine.send(Command::Open { session }).await?;
+        let status = engine.subscribe().await?.snapshot.status;
+        let all: Vec<_> = Mode::ALL.iter().map(|mode| json!({"id": mode, "name": mode})).collect();
+        let (modes, feed) = (
+            json!({"currentModeId": status.mode, "availableModes": all}),
+            (events, Translator::new(status.folder)).into(),
+        );
+        Ok(Self { id: status.session.0, engine, modes, feed, is_cancelled: false.into() })
+    }
+
+    pub async fn replay(&self, connection: &ConnectionTo<Client>) -> Result<()> {
+        let query = Query::Stored { session: SessionChoice::Id(self.id.clone()), last: None };
+        let Reply::Stored(stored) = self.engine.query(query).await.map_err(failure)? else { return Ok(()) };
+        let translator = &mut self.feed.lock().await.1;
+        stored
+            .entries
+            .iter()
+            .flat_map(|entry| translator.stored(entry))
+            .try_for_each(|update| self.tell(connection, update))
+    }
+
+    pub async fn cancel(&self) {
+        self.is_cancelled.store(true, Relaxed);
+        let _ = self.engine.send(Command::Interrupt).await;
+    }
+
+    /// Gives the response to the prompt.
+    pub async fn turn(&self, blocks: Value, connection: &ConnectionTo<Client>) -> Result<Value> {
+        let (events, translator) = &mut *self.feed.lock().await;
+        let (prompt, _images) = prompt::read(&blocks).map_err(failure)?;
+        self.is_cancelled.store(false, Relaxed);
+        let stop = |reason| Ok(json!({"stopReason": reason}));
+        if let Err(error) = self.engine.send(Command::Prompt { prompt, delivery: Delivery::FollowUp }).await {
+            return if self.is_cancelled.load(Relaxed) { stop("cancelled") } else { Err(failure(error)) };
+        }
+        let mut has_started = false;
+        while let Some(Numbered { event, .. }) = events.next().await {
+            has_started |= matches!(event, Event::TurnStarted { .. });
+            match event {
+                Event::Approval(approval) => self.ask(connection, translator, approval)?,
+                Event::Entry(Entry::TurnEnded { outcome, .. }) if has_started => {
+                    return match outcome {
+                        Outcome::Done => stop("end_turn"),
+                        Outcome::Failed { message } if !self.is_cancelled.load(Relaxed) => Err(failure(message)),
+                        _ => stop("cancelled"),
+                    };
+                }
+                event => translator.live(&event).into_iter().try_for_each(|update| self.tell(connection, update))?,
+            }
+        }
+        Err(failure("the engine has gone"))
+    }
+
+    fn tell(&self, connection: &ConnectionTo<Client>, update: Value) -> Result<()> {
+        connection.send_notification(typed::<SessionNotification>(json!({"sessionId": self.id, "update": update}))?)
+    }
+
+    fn ask(&self, connection: &ConnectionTo<Client>, translator: &Translator, approval: Approval) -> Result<()> {
+        let options = json!([
+            {"optionId": "once", "name": "Yes, once", "kind": "allow_once"},
+            {"optionId": "always", "name": format!("Always in this project: {}", approval.rules.join(", ")), "kind": "allow_always"},
+            {"optionId": "no", "name": "No", "kind": "reject_once"},
+        ]);
+        let request = json!({"sessionId": self.id, "toolCall": translator.approval(&approval), "options": options});
+        let (asked, engine) =
+            (connection.send_request(typed::<RequestPermissionRequest>(request)?), self.engine.clone());
+        connection.spawn(async move {
+            let response = asked.block_task().await.map(|response| json!(response)).unwrap_or_default();
+            let answer = match response["outcome"]["optionId"].as_str() {
+                Some("once") => Answer::Once,
+                Some("always") => Answer::Always,
+                _ => Answer::No { comment: String::new() },
+            };
+            // After a cancel the question is settled already.
+            let _ = engine.send(Command::Answer { call_id: approval.call_id, answer }).await;
+            Ok(())
+        })
+    }
+}
