@@ -1,6 +1,9 @@
 //! Sessions that outlive their clients.
 
-use serde_json::json;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixListener;
+
+use serde_json::{Value, json};
 
 use crate::harness::{Bench, Client, Daemon, Ran, Step, await_event, await_release};
 
@@ -27,9 +30,9 @@ fn a_detached_turn_has_its_clients_launch_and_outlives_a_killed_follower() {
     gate.unlock().unwrap();
     assert_eq!(Ran::from(follower.wait_with_output().unwrap()).success().events().last().unwrap()["outcome"], "done");
     assert_eq!(bench.text("out"), "client\n");
-    assert!(
-        Ran::from(follow().wait_with_output().unwrap()).success().events().iter().any(|event| event["text"] == "go")
-    );
+    let replayed = Ran::from(follow().wait_with_output().unwrap()).success().events();
+    assert!(replayed.iter().any(|event| event["text"] == "go"));
+    assert!(replayed.iter().zip(1..).all(|(event, seq)| event["seq"] == seq));
     await_release(&bench.logs()[0]);
 }
 
@@ -68,6 +71,20 @@ fn after_a_kill_the_session_reopens_and_nothing_runs_again() {
     );
     bench.sh(&format!("$MAGI attach $($MAGI run --detach --resume {id} on) --json")).success();
     assert!(bench.server.results()[0].contains("interrupted") && !bench.path("out").exists());
+}
+
+#[test]
+fn a_daemon_of_another_version_is_named_with_the_way_out() {
+    let bench = Bench::new([]);
+    drop(Daemon::start(&bench));
+    let socket = bench.user.join(".magi/daemon/socket");
+    let older = std::fs::remove_file(&socket).and_then(|()| UnixListener::bind(&socket)).unwrap();
+    let client = bench.magi(&["run", "--detach", "go"]).spawn().unwrap();
+    let mut stream = older.accept().unwrap().0;
+    let hello: Value = serde_json::from_str(&BufReader::new(&stream).lines().next().unwrap().unwrap()).unwrap();
+    let welcome = json!({"type": "welcome", "id": hello["id"], "protocol": 1, "version": "0.0.1", "process": 1});
+    writeln!(stream, "{welcome}").unwrap();
+    Ran::from(client.wait_with_output().unwrap()).failure(1, "magi 0.0.1").failure(1, "`magi daemon stop`");
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
 }
 
 fn lost<T>(_: T) -> EngineError {
-    EngineError::failed("the connection to the daemon was lost; the session is saved")
+    EngineError::failed("there is no connection to the daemon; all that it acknowledged is saved")
 }
 
 impl RemoteEngine {

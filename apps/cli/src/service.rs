@@ -59,32 +59,34 @@ pub async fn follow(engine: &dyn Engine, id: String) -> Result<(), Failure> {
     let is_running = snapshot.live.iter().any(|event| matches!(event, Event::TurnStarted { .. }));
     let entries = last_turn(engine, snapshot.history).await?;
     let mut outcome = entries.iter().find_map(outcome_of).filter(|_| !is_running);
-    entries
-        .into_iter()
-        .map(Event::Entry)
-        .chain(snapshot.live)
-        .try_for_each(|event| print_json(&Numbered { seq: snapshot.seq, event }))?;
+    // What comes from the log has no number, so the whole stream is numbered here.
+    let mut seq = 0;
+    let mut print = |event| {
+        seq += 1;
+        print_json(&Numbered { seq, event })
+    };
+    entries.into_iter().map(Event::Entry).chain(snapshot.live).try_for_each(&mut print)?;
     if !is_running && outcome.is_none() {
         // A crash cut it short. The log gets this entry with the next prompt.
         let event = Event::Entry(Entry::TurnEnded {
             outcome: outcome.insert(ports::Outcome::Interrupted).clone(),
             elapsed_ms: 0,
         });
-        print_json(&Numbered { seq: snapshot.seq, event })?;
+        print(event)?;
     }
     loop {
         if let Some(outcome) = outcome {
             return crate::run::conclude(outcome);
         }
-        let numbered =
+        let Numbered { event, .. } =
             events.next().await.ok_or_else(|| EngineError::failed("the connection to the daemon was lost"))?;
-        print_json(&numbered)?;
-        outcome = match &numbered.event {
+        outcome = match &event {
             Event::Entry(entry) => outcome_of(entry),
             // We fell behind, and the end may be among what was skipped.
             Event::Opened { history, .. } => history.entries.last().and_then(outcome_of),
             _ => None,
         };
+        print(event)?;
     }
 }
 
