@@ -70,23 +70,20 @@ impl Drop for Feed {
 impl Pump {
     /// Ready once the client has gone.
     fn run(&mut self) -> Poll<()> {
-        let mut context = Context::from_waker(&self.waker);
         loop {
-            let mut next_event = || match self.events.as_mut()?.poll_next_unpin(&mut Context::from_waker(&self.waker)) {
-                Poll::Ready(event) => event,
-                Poll::Pending => None,
-            };
-            match self.outbound.poll_ready(&mut context) {
+            match self.outbound.poll_ready(&mut Context::from_waker(&self.waker)) {
                 Poll::Ready(Ok(())) => {}
                 full_or_gone => {
-                    self.held.extend(std::iter::from_fn(next_event));
+                    while let Some(event) = self.next_event() {
+                        self.held.push_back(event);
+                    }
                     if self.held.len() > MAX_HELD {
                         (self.events, self.held) = (None, VecDeque::new());
                     }
                     return full_or_gone.map(drop);
                 }
             }
-            let message = match self.held.pop_front().or_else(&mut next_event) {
+            let message = match self.held.pop_front().or_else(|| self.next_event()) {
                 Some(event) => Outbound::Event { event },
                 None if self.events.is_some() => return Poll::Pending,
                 None => {
@@ -96,6 +93,13 @@ impl Pump {
                 }
             };
             let _ = self.outbound.start_send(message);
+        }
+    }
+
+    fn next_event(&mut self) -> Option<Numbered> {
+        match self.events.as_mut()?.poll_next_unpin(&mut Context::from_waker(&self.waker)) {
+            Poll::Ready(event) => event,
+            Poll::Pending => None,
         }
     }
 }
