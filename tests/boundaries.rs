@@ -9,6 +9,7 @@ const FRONTENDS: &[&str] = &["cli", "tui", "daemon"];
 /// Libraries that do no I/O.
 const PURE: &[&str] = &[
     "anstream",
+    "async-lock",
     "async-trait",
     "base64",
     "crc32fast",
@@ -29,6 +30,7 @@ const PURE: &[&str] = &[
     "similar",
     "strsim",
     "thiserror",
+    "url",
     "xxhash-rust",
 ];
 

@@ -8,7 +8,7 @@ use crate::harness::{APIS, Bench};
 #[ignore = "needs a llama.cpp server at $MAGI_LLAMA_URL"]
 fn a_real_model_creates_edits_and_runs_over_each_api() {
     let url = std::env::var("MAGI_LLAMA_URL").expect("MAGI_LLAMA_URL is set");
-    for api in APIS {
+    for api in APIS.into_iter().filter(|api| *api != "gemini") {
         let mut bench = Bench::new([]);
         bench.set("/providers/test", json!({"api": api, "base_url": url}));
         bench.run(&["run", "Use the write tool with path \"a.txt\" and content \"foo\"."]).success();

@@ -1,9 +1,12 @@
 //! End-to-end tests of the real executable, linked as one program.
 
 mod boundaries;
+mod counterparts;
+mod extensions;
 mod harness;
 mod instructions;
 mod llama;
+mod mcp;
 mod picture;
 mod providers;
 mod review;

@@ -17,8 +17,9 @@ fn each_api_does_real_work_and_carries_on() {
 
         let requests = bench.server.requests();
         assert!(requests[0].head.contains(KEY));
-        let history =
-            |n: usize| requests[n].body[if api == "responses" { "input" } else { "messages" }].as_array().unwrap();
+        let history = |n: usize| {
+            ["input", "messages", "contents"].iter().find_map(|key| requests[n].body[key].as_array()).unwrap()
+        };
         assert!((1..requests.len()).all(|n| history(n).starts_with(history(n - 1))), "{api} broke the cached prefix");
         assert_eq!(bench.server.last_body().contains("SIGNATURE"), api != "chat");
         let usage = &events.iter().rfind(|event| event["type"] == "status").unwrap()["usage"];
@@ -44,7 +45,8 @@ fn text_survives_one_byte_to_a_packet() {
 
 #[test]
 fn a_call_that_stops_mid_string_writes_nothing() {
-    for api in APIS {
+    // Gemini sends each call whole.
+    for api in APIS.into_iter().filter(|api| *api != "gemini") {
         let cut = || Step::calls("write", r#"{"path": "a", "content": "hal"#);
         let bench = Bench::on(api, [cut().cut_by_length(), cut()]);
         let results = bench.results();

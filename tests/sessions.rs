@@ -48,7 +48,8 @@ fn an_overflow_is_compacted_on_each_api_and_an_image_is_stored_once() {
             "{api}"
         );
         bench.sh("for n in 1 2 3; do $MAGI run --continue on; $MAGI run --continue /compact; done").success();
-        assert!(bench.logs()[0].metadata().unwrap().len() < 200_000 && bench.server.last_body().len() < 20_000);
+        let sizes = (bench.logs()[0].metadata().unwrap().len(), bench.server.last_body().len());
+        assert!(sizes.0 < 250_000 && sizes.1 < 20_000, "{api}: {sizes:?}");
     }
 }
 

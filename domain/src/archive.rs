@@ -47,6 +47,15 @@ impl Archive<'_> {
         Ok(StoredConversation { header, damaged: places.len() - entries.len(), entries })
     }
 
+    pub fn subagents(&self, choice: &SessionChoice) -> Result<Vec<SessionSummary>, EngineError> {
+        Ok(self.outside.sessions.subagents(&self.id(choice)?).list()?)
+    }
+
+    pub fn subagent(&self, choice: &SessionChoice, id: SessionId) -> Result<StoredConversation, EngineError> {
+        let outside = Outside { sessions: self.outside.sessions.subagents(&self.id(choice)?), ..self.outside.clone() };
+        Archive { outside: &outside, project: self.project }.read(&SessionChoice::Id(id.0), None)
+    }
+
     /// The first match in each session, in any letter case.
     pub fn search(&self, text: &str, all: bool) -> Result<Vec<SearchHit>, EngineError> {
         if text.trim().is_empty() {

@@ -35,6 +35,7 @@ pub async fn ask(session: &Session, model: &Model, system: &str, text: String) -
         else {
             continue;
         };
+        session.spend(model.priced(reply.usage));
         let text = reply.text();
         // Some local servers leave the reasoning in the text.
         return match (text.rsplit("</think>").next().unwrap_or_default().trim(), reply.stop) {
@@ -56,6 +57,8 @@ pub fn retold(message: &Message, limit: usize) -> String {
         Message::User(content) => format!("USER: {}\n", ends(&content.text, limit * 4)),
         Message::Assistant(reply) => reply.parts.iter().filter_map(part).collect(),
         Message::Tool(result) => {
+            // A subagent's report stands for all of its work.
+            let limit = if result.tool == "subagent" { limit * 4 } else { limit };
             format!("{}: {}\n", if result.success { "RESULT" } else { "FAILED" }, ends(&result.content, limit))
         }
     }

@@ -26,9 +26,14 @@ const MAX_COUNTED: usize = 200;
 /// By then the first request is on its way.
 pub const WARM_UP_DELAY: Duration = Duration::from_millis(100);
 
-/// What is known of the running turn's changes. It is empty until the first.
+/// What is known of the running turn's changes, its subagents' included.
 #[derive(Default)]
-pub struct Recorder(Mutex<Option<Recording>>);
+pub struct Recorder {
+    /// Empty until the first change.
+    recording: Mutex<Option<Recording>>,
+    /// Held while the checkpoint is taken, and while a file is compared and written.
+    pub turnstile: async_lock::Mutex<()>,
+}
 
 #[derive(Default)]
 struct Recording {
@@ -57,7 +62,7 @@ pub fn warm_up(session: &Arc<Session>) {
     session.outside.spawner.spawn(Box::pin(async move {
         outside.clock.sleep(WARM_UP_DELAY).await;
         let is_useful = |session: &Arc<Session>| {
-            session.inbox.is_busy() && lock(&session.recorder.0).is_none() && !session.project.holds_home()
+            session.inbox.is_busy() && lock(&session.recorder.recording).is_none() && !session.project.holds_home()
         };
         if let Some(tree) = waiting.upgrade().filter(is_useful).map(|session| tree(&session.project)) {
             drop(outside.blocking(move |outside| {
@@ -69,11 +74,12 @@ pub fn warm_up(session: &Arc<Session>) {
 
 /// Waits until the change to `path`, or with none a command's, could be undone.
 pub async fn before_change(job: &Job<'_>, path: Option<&Path>) -> Result<(), String> {
-    let session = job.session;
-    if lock(&session.recorder.0).is_none() {
+    let (session, _turn) = (job.session, job.session.recorder.turnstile.lock().await);
+    if lock(&session.recorder.recording).is_none() {
         let taken = job.look(|session, _| Ok(take(session))).await?;
         let failure = match taken {
             Ok(snapshot) => session
+                .top()
                 .journal
                 .record_durably(Entry::Checkpoint { snapshot })
                 .await
@@ -81,7 +87,7 @@ pub async fn before_change(job: &Job<'_>, path: Option<&Path>) -> Result<(), Str
                 .map_err(|error| error.to_string())?,
             Err(cause) => Some(cause),
         };
-        *lock(&session.recorder.0) = Some(Recording {
+        *lock(&session.recorder.recording) = Some(Recording {
             failure,
             branch: session.project.branch(&*session.outside.files),
             ..Recording::default()
@@ -90,18 +96,18 @@ pub async fn before_change(job: &Job<'_>, path: Option<&Path>) -> Result<(), Str
     let is_ours =
         |path: &&Path| !path.iter().any(|name| name == ".git") && !session.config().places(session).is_temporary(path);
     let Some(path) = path else {
-        lock(&session.recorder.0).get_or_insert_default().has_run_command = true;
+        lock(&session.recorder.recording).get_or_insert_default().has_run_command = true;
         return Ok(());
     };
     let Some(path) = Some(path).filter(is_ours).map(|path| relative_to(path, &session.project.root).to_owned()) else {
         return Ok(());
     };
     job.look(move |session, _| {
-        if !lock(&session.recorder.0).get_or_insert_default().by_tools.contains_key(&path) {
+        if !lock(&session.recorder.recording).get_or_insert_default().by_tools.contains_key(&path) {
             let state = keep(&session.outside, &session.project.root, &path);
             let state = state
                 .map_err(|error| format!("Nothing was changed, since the file could not be saved first: {error}."))?;
-            lock(&session.recorder.0).get_or_insert_default().by_tools.insert(path, state);
+            lock(&session.recorder.recording).get_or_insert_default().by_tools.insert(path, state);
         }
         Ok(())
     })
@@ -117,8 +123,11 @@ fn take(session: &Session) -> Result<ports::SnapshotId, String> {
 
 /// Records what the turn has changed. A turn that a crash cut short gets its record here too, late.
 pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
+    if !session.is_main() {
+        return Ok(());
+    }
     let (recording, snapshot) =
-        (lock(&session.recorder.0).take(), session.journal.context(|context| context.checkpoint.clone()));
+        (lock(&session.recorder.recording).take(), session.journal.context(|context| context.checkpoint.clone()));
     if recording.is_none() && snapshot.is_none() {
         return Ok(());
     }

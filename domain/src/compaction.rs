@@ -47,7 +47,7 @@ impl Window {
 pub async fn make_room(session: &Arc<Session>, model: &Model) -> Result<(), String> {
     let (id, size) = (&model.spec.id, session.journal.context(|context| context.tokens));
     if size > SMALLEST_WINDOW
-        && model.context_window.is_none()
+        && model.facts.context_window.is_none()
         && !session.window.learned(id, |learned| learned.was_asked)
     {
         // A local server may drop the start of a long request in silence, so it must be asked.
@@ -58,7 +58,7 @@ pub async fn make_room(session: &Arc<Session>, model: &Model) -> Result<(), Stri
             .learned(id, |learned| (learned.of_server, learned.was_asked) = (found, found.is_some() || has_answered));
         session.hub.update(|status| status.context_window = found);
     }
-    match session.window.of(id, model.context_window) {
+    match session.window.of(id, model.facts.context_window) {
         Some(window) if size > threshold(window) => compact(session, model, Urge::NearlyFull, "").await,
         _ => Ok(()),
     }
@@ -73,7 +73,7 @@ pub async fn after_overflow(session: &Arc<Session>, model: &Model, refusals: u32
 }
 
 pub async fn compact(session: &Arc<Session>, model: &Model, urge: Urge, focus: &str) -> Result<(), String> {
-    let window = session.window.of(&model.spec.id, model.context_window);
+    let window = session.window.of(&model.spec.id, model.facts.context_window);
     let planned = session.journal.context(|context| Plan::new(context, window, urge))?;
     let Some(Plan { mut compaction, record, summary_tokens }) = planned else { return Ok(()) };
     if !record.is_empty() {
@@ -83,8 +83,9 @@ pub async fn compact(session: &Arc<Session>, model: &Model, urge: Urge, focus: &
             format!("the conversation could not be compacted: {cause}. Nothing is lost: try /compact again, or set `compaction.model`.")
         })?;
     }
+    compaction.usage = session.journal.context(|context| context.usage);
     session.journal.record_compaction(Entry::Compacted(Arc::new(compaction))).map_err(|error| error.to_string())?;
-    session.report_usage();
+    session.report_context();
     Ok(())
 }
 

@@ -139,6 +139,8 @@ impl Live {
                 | Opened { .. }
                 | Status(_)
                 | Returned { .. }
+                | Result { .. }
+                | Browse { .. }
                 | Notice { .. }
                 | Error(_)
                 | Entry(_),

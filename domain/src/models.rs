@@ -1,21 +1,25 @@
 //! Decides which model answers, and how it is reached. This is the one place that does.
 
+mod catalogue;
 mod directory;
 mod presets;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures::StreamExt;
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use ports::{
     Effort, Endpoint, EngineError, Environment, ErrorKind, Exit, Fault, ModelCatalog, ModelId, ModelInfo, ModelListing,
-    ModelSpec, ProviderError, Secret, ShellCommand, ShellEvent,
+    ModelSpec, ProviderError, Secret, ShellCommand, Usage,
 };
 
 use crate::Outside;
 use crate::outside::lock;
+use crate::settings::CatalogueSettings;
+use catalogue::Extract;
+pub use catalogue::{Facts, Price};
 pub use directory::Directory;
 use directory::{KeySource, ProviderEntry};
 
@@ -24,27 +28,36 @@ const WINDOW_TIME: Duration = Duration::from_secs(3);
 const LIST_TIME: Duration = Duration::from_secs(20);
 /// A password manager may wait for a fingerprint.
 const KEY_COMMAND_TIME: Duration = Duration::from_secs(60);
-const MAX_KEY_BYTES: usize = 16 << 10;
 
 const NO_PROVIDER: &str = "No model is set up, and no local server answers on its usual port. Do one of these:
-  Hosted: set ANTHROPIC_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY, or run `magi login`.
+  Hosted: set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY, or run `magi login`.
   Local: start Ollama, llama.cpp, LM Studio or vLLM. To look around with no model, run `magi demo`.";
 
 /// A model that is ready to be asked.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub spec: ModelSpec,
-    /// From the settings or the preset.
-    pub context_window: Option<u64>,
+    /// From the settings, or else the catalogue, or else the preset.
+    pub facts: Facts,
     pub is_local: bool,
     /// What to do about a refused key.
     pub key_advice: String,
+}
+
+impl Model {
+    pub fn priced(&self, usage: Usage) -> Usage {
+        Usage { cost_usd: self.facts.cost(usage), ..usage }
+    }
 }
 
 pub struct Models {
     outside: Arc<Outside>,
     environment: Environment,
     pub directory: Directory,
+    catalogue: CatalogueSettings,
+    has_refreshed: AtomicBool,
+    /// What has been read of it, by provider.
+    extracts: Mutex<HashMap<String, Arc<Extract>>>,
     /// What key commands printed, by provider.
     keys: Mutex<HashMap<String, Secret>>,
     /// Where a local server with several usual ports was found, by provider.
@@ -52,8 +65,51 @@ pub struct Models {
 }
 
 impl Models {
-    pub fn new(outside: Arc<Outside>, environment: Environment, directory: Directory) -> Self {
-        Self { outside, environment, directory, keys: Mutex::default(), addresses: Mutex::default() }
+    pub fn new(
+        outside: Arc<Outside>,
+        environment: Environment,
+        directory: Directory,
+        catalogue: CatalogueSettings,
+    ) -> Self {
+        let (has_refreshed, extracts, keys, addresses) = Default::default();
+        Self { outside, environment, directory, catalogue, has_refreshed, extracts, keys, addresses }
+    }
+
+    pub async fn facts(&self, id: &ModelId) -> Result<Facts, EngineError> {
+        let entry = self.directory.get(&id.provider)?;
+        let listed = self.extract(entry).await.models.get(&id.name).cloned().unwrap_or_default();
+        let context_window = entry.stated_window(&id.name).or(listed.context_window).or(entry.usual_window());
+        Ok(match entry.settings.models.get(&id.name).and_then(|model| model.price) {
+            Some(price) => Facts { context_window, price: Some(price), tiers: Vec::new() },
+            None => Facts { context_window, ..listed },
+        })
+    }
+
+    /// It is tried once, so that being offline costs one attempt.
+    pub async fn refresh_catalogue(&self) {
+        if self.has_refreshed.swap(true, Relaxed) {
+            return;
+        }
+        let usable = self.directory.entries().filter(|entry| entry.is_usable());
+        let providers = usable.filter_map(|entry| self.catalogue_name(entry)).collect();
+        let url = self.catalogue.url.as_ref().map_or(catalogue::DEFAULT_URL, |url| &url.0).to_owned();
+        catalogue::refresh(&self.outside, url, providers).await;
+        lock(&self.extracts).clear();
+    }
+
+    /// The public catalogue does not know what another address charges. A user's own may.
+    fn catalogue_name(&self, entry: &ProviderEntry) -> Option<String> {
+        let is_covered = self.catalogue.enabled != Some(false) && (entry.is_public() || self.catalogue.url.is_some());
+        is_covered.then(|| entry.name.to_lowercase().replace("gemini", "google"))
+    }
+
+    async fn extract(&self, entry: &ProviderEntry) -> Arc<Extract> {
+        let Some(name) = self.catalogue_name(entry) else { return Arc::default() };
+        if let Some(known) = lock(&self.extracts).get(&entry.name) {
+            return known.clone();
+        }
+        let read = Arc::new(self.outside.blocking(move |outside| catalogue::cached(outside, &name)).await);
+        lock(&self.extracts).entry(entry.name.clone()).or_insert(read).clone()
     }
 
     /// A model for a user who has named none, and why it is that one.
@@ -86,7 +142,7 @@ impl Models {
                 effort,
                 max_output_tokens,
             },
-            context_window: entry.context_window(&id.name),
+            facts: self.facts(id).await?,
             is_local: entry.is_local,
             key_advice: entry.key_advice(),
         })
@@ -102,7 +158,8 @@ impl Models {
             Some(name) => vec![self.directory.get(name)?],
             None => self.directory.entries().filter(|entry| entry.is_usable()).collect(),
         };
-        let lists = join_all(entries.iter().map(|entry| self.offered(entry, LIST_TIME))).await;
+        let listing = join_all(entries.iter().map(|entry| self.offered(entry, LIST_TIME)));
+        let (lists, ()) = join(listing, self.refresh_catalogue()).await;
         let mut catalog = ModelCatalog::default();
         for (entry, list) in entries.into_iter().zip(lists) {
             let mut models = list.unwrap_or_else(|error| {
@@ -117,9 +174,11 @@ impl Models {
             );
             models.sort_by(|a, b| a.name.cmp(&b.name));
             models.dedup_by(|a, b| a.name == b.name);
+            let extract = self.extract(entry).await;
+            let listed = |name: &str| extract.models.get(name)?.context_window;
             catalog.models.extend(models.into_iter().map(|model| ModelListing {
                 id: entry.model_id(&model.name),
-                context_window: entry.stated_window(&model.name).or(model.context_window),
+                context_window: entry.stated_window(&model.name).or(model.context_window).or(listed(&model.name)),
             }));
         }
         Ok(catalog)
@@ -178,17 +237,10 @@ impl Models {
     }
 
     async fn output_of(&self, command: &str) -> Option<String> {
-        let script = format!("exec 2>/dev/null\n{command}");
-        let command =
-            ShellCommand { script, folder: "/".into(), environment: self.environment.clone(), confinement: None };
-        let (mut events, mut output) = (self.outside.shell.start(command).await.ok()?, Vec::new());
-        loop {
-            match events.next().await? {
-                ShellEvent::Output(bytes) if output.len() < MAX_KEY_BYTES => output.extend(bytes),
-                ShellEvent::Exited(Exit::Code(0)) => return String::from_utf8(output).ok(),
-                _ => return None,
-            }
-        }
+        let (script, environment) = (command.to_owned(), self.environment.clone());
+        let command = ShellCommand { script, folder: "/".into(), environment, confinement: None };
+        let ended = self.outside.run_to_end(command, String::new()).await.ok()?;
+        (ended.exit == Exit::Code(0)).then_some(ended.output)
     }
 }
 

@@ -3,14 +3,25 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use futures::StreamExt;
 use futures::channel::oneshot;
 use futures::future::{Either, pending, select};
 use ports::{
-    Clock, Comments, Files, LogScanner, Profile, Providers, Repository, Search, Sessions, Shell, Snapshots, Spawner,
-    Tokenizer,
+    Clock, Comments, Exit, Files, LanguageClient, LogScanner, McpClient, Pipes, Profile, Providers, Repository, Search,
+    Sessions, Shell, ShellCommand, ShellEvent, Snapshots, Spawner, Tokenizer, Validator, Web,
 };
 
+/// How much of each of a helper's outputs is kept.
+const MAX_KEPT_BYTES: usize = 256 << 10;
+
+pub struct Ended {
+    pub output: String,
+    pub complaints: String,
+    pub exit: Exit,
+}
+
 /// Every capability that the domain has.
+#[derive(Clone)]
 pub struct Outside {
     pub files: Arc<dyn Files>,
     pub search: Arc<dyn Search>,
@@ -23,6 +34,10 @@ pub struct Outside {
     pub log_scanner: Arc<dyn LogScanner>,
     pub tokenizer: Arc<dyn Tokenizer>,
     pub providers: Arc<dyn Providers>,
+    pub mcp: Arc<dyn McpClient>,
+    pub languages: Arc<dyn LanguageClient>,
+    pub web: Arc<dyn Web>,
+    pub validator: Arc<dyn Validator>,
     pub clock: Arc<dyn Clock>,
     pub spawner: Arc<dyn Spawner>,
 }
@@ -53,6 +68,26 @@ impl Outside {
             Either::Left((value, _)) => Some(value),
             Either::Right(_) => None,
         }
+    }
+
+    /// Runs a helper of the user's, such as a hook.
+    pub(crate) async fn run_to_end(&self, command: ShellCommand, text: String) -> Result<Ended, String> {
+        let Pipes { input, mut events } = self.shell.converse(command).await.map_err(|error| error.to_string())?;
+        // It need not read its input.
+        let _ = input.unbounded_send(text.into_bytes());
+        drop(input);
+        let (mut output, mut complaints) = (Vec::new(), Vec::new());
+        let keep =
+            |kept: &mut Vec<u8>, bytes: Vec<u8>| kept.extend(bytes.into_iter().take(MAX_KEPT_BYTES - kept.len()));
+        let exit = loop {
+            match events.next().await.unwrap_or(ShellEvent::Exited(Exit::Interrupted)) {
+                ShellEvent::Output(bytes) => keep(&mut output, bytes),
+                ShellEvent::Complaint(bytes) => keep(&mut complaints, bytes),
+                ShellEvent::Exited(exit) => break exit,
+            }
+        };
+        let [output, complaints] = [output, complaints].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ok(Ended { output, complaints, exit })
     }
 
     pub(crate) fn millis_since(&self, uptime: Duration) -> u64 {

@@ -2,6 +2,7 @@
 //!
 //! `policy` gives the verdict, from the mode, the `rules` and the `places`. This file acts on it.
 
+mod addresses;
 mod approvals;
 mod explain;
 mod harmless;
@@ -11,11 +12,14 @@ mod rules;
 mod script;
 mod watch;
 
+use std::net::IpAddr;
 use std::path::Path;
 use std::sync::Mutex;
 
 use ports::{Answer, Approval, Confinement, Event, Level, Mode, SandboxLevel, Subject};
+use serde_json::{Map, Value, json};
 
+use crate::mcp::Tool;
 use crate::outside::lock;
 use crate::service::Session;
 use crate::tools::Job;
@@ -24,7 +28,7 @@ pub use explain::{mode_text, obstacle_in};
 pub use places::{Places, is_dotenv};
 pub use policy::Reach;
 use policy::{Policy, Verdict};
-pub use rules::{Rule, Rules};
+pub use rules::{Rule, Rules, name_fits};
 pub use watch::Watch;
 
 /// A session's own part of its permissions.
@@ -49,6 +53,7 @@ impl Permissions {
 
 /// Learns which sandbox there is, and explains a weak one once.
 pub async fn sandbox_level(session: &Session) -> SandboxLevel {
+    let session = session.top();
     if let Some(level) = session.hub.status().sandbox {
         return level;
     }
@@ -65,14 +70,44 @@ pub async fn clear_command(
     wanted: Reach,
     reason: Option<String>,
 ) -> Result<Option<Confinement>, String> {
-    let (session, config, mode) = (job.session, job.session.config(), job.session.permissions.mode());
+    let (verdict, confinement) = judge_command(job.session, script, wanted).await;
+    settle(job, verdict, || Subject::Command { script: script.to_owned() }, reason).await.map(|()| confinement)
+}
+
+/// How a command that the user set up is to be confined. Nobody is asked.
+pub async fn confine_own(session: &Session, script: &str, wanted: Reach) -> Option<Confinement> {
+    judge_command(session, script, wanted).await.1
+}
+
+async fn judge_command(session: &Session, script: &str, wanted: Reach) -> (Verdict, Option<Confinement>) {
+    let (config, mode) = (session.config(), session.permissions.mode());
     let has_sandbox = mode != Mode::Full && sandbox_level(session).await != SandboxLevel::None;
     let wanted = if config.settings.permissions.network { wanted.max(Reach::Network) } else { wanted };
     let (verdict, reach) = judge(session, |policy| policy.command(script, wanted, has_sandbox));
-    settle(job, verdict, || Subject::Command { script: script.to_owned() }, reason).await?;
     let confinement =
         || Confinement { fence: config.places(session).fence(mode), has_network: reach == Reach::Network };
-    Ok((has_sandbox && reach != Reach::Outside).then(confinement))
+    (verdict, (has_sandbox && reach != Reach::Outside).then(confinement))
+}
+
+pub async fn clear_tool(job: &Job<'_>, tool: &Tool, arguments: &Map<String, Value>) -> Result<(), String> {
+    let verdict = judge(job.session, |policy| policy.tool(&tool.spec.name, tool.only_reads));
+    let subject = || Subject::Tool { name: tool.spec.name.clone(), arguments: format!("{:#}", json!(arguments)) };
+    settle(job, verdict, subject, None).await
+}
+
+pub async fn clear_fetch(job: &Job<'_>, url: &str, host: &str) -> Result<(), String> {
+    let verdict = judge(job.session, |policy| policy.fetch(host));
+    settle(job, verdict, || Subject::Fetch { url: url.to_owned() }, None).await
+}
+
+/// A private address is never asked about: the question would look like any other.
+pub fn check_addresses(session: &Session, host: &str, addresses: &[IpAddr]) -> Result<(), String> {
+    match addresses.iter().find(|address| addresses::is_private(**address)) {
+        Some(address) if !judge(session, |policy| policy.allows_private(host)) => Err(format!(
+            "Refused: {host} is at the private address {address}. Only the user can allow that, with the rule `private:{host}`."
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// Whether the command is known to change nothing.
@@ -111,7 +146,7 @@ async fn settle(
     subject: impl FnOnce() -> Subject,
     reason: Option<String>,
 ) -> Result<(), String> {
-    let session = job.session;
+    let (session, call_id) = (job.session.top(), job.session.full_call_id(job.call_id));
     let (cause, rules) = match verdict {
         Verdict::Allow => return Ok(()),
         Verdict::Refuse(cause) => return Err(format!("Refused: {cause}. Do not try to get round this.")),
@@ -125,13 +160,14 @@ async fn settle(
             "Refused: {cause}, and this run has no user to approve it. Do without it, or say what is needed."
         ));
     }
-    let approval =
-        Approval { call_id: job.call_id.to_owned(), subject: subject(), cause, reason, rules: written.clone() };
+    let reason =
+        if job.session.is_main() { reason } else { Some(format!("(a subagent) {}", reason.unwrap_or_default())) };
+    let approval = Approval { call_id, subject: subject(), cause, reason, rules: written.clone() };
     match session.permissions.approvals.ask(&session.hub, approval, job.cancel).await {
         Some(Answer::Once) => Ok(()),
         Some(Answer::Always) => {
             lock(&session.config().rules).allow.extend(rules);
-            let root = session.project.root.clone();
+            let root = session.project.origin.clone();
             if let Err(error) = session.outside.blocking(move |outside| outside.profile.allow(&root, &written)).await {
                 session.hub.warn(format!("the rule holds for this session only: {error}"));
             }

@@ -1,5 +1,7 @@
 //! Finds the project that a launch is in.
 
+pub mod worktree;
+
 use std::path::{Path, PathBuf};
 
 use ports::{EngineError, FileKind, Files, Launch};
@@ -12,6 +14,8 @@ const MAX_POINTER_BYTES: u64 = 8 << 10;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
     pub root: PathBuf,
+    /// The root that trust and rules are kept under. With `--worktree`, it is that of the main one.
+    pub origin: PathBuf,
     /// Where commands run and relative paths start.
     pub folder: PathBuf,
     /// `$MC_HOME`.
@@ -41,7 +45,11 @@ impl Project {
         if !folder.starts_with(&root) {
             folder.clone_from(&root);
         }
-        Ok(Self { root, folder, home, user_home })
+        let project = Self { origin: root.clone(), root, folder, home, user_home };
+        match &launch.flags.worktree {
+            Some(name) => worktree::enter(files, project, name),
+            None => Ok(project),
+        }
     }
 
     /// Where a path that the user or the model wrote points. Links are not followed.

@@ -5,13 +5,15 @@ use std::fmt::Write;
 use ports::{ContextReport, ContextSource, Diagnostic, Guide, GuideKind, Setup, SkillReport, SourceKind, Timestamp};
 
 use crate::instructions::Guides;
+use crate::mcp::Mcp;
 use crate::project::Project;
 use crate::skills::Skills;
+use crate::subagents::Profiles;
 use crate::tools;
 
 const SYSTEM: &str = include_str!("prompt/system.md");
 
-pub fn setup(project: &Project, guides: &[Guide], skills: &Skills, now: Timestamp) -> Setup {
+pub fn setup(project: &Project, guides: &[Guide], skills: &Skills, profiles: &Profiles, now: Timestamp) -> Setup {
     let mut system = built_in(project, now);
     for guide in guides {
         let _ = write!(system, "\n{}\n", guide_text(guide));
@@ -20,6 +22,10 @@ pub fn setup(project: &Project, guides: &[Guide], skills: &Skills, now: Timestam
     if !listed.is_empty() {
         let _ =
             write!(system, "\n# Skills\nWhen a task fits one of these, load it with the skill tool first.\n{listed}");
+    }
+    if !profiles.found.is_empty() {
+        system.push_str("\n# Subagent profiles\n");
+        system.extend(profiles.found.iter().map(|profile| format!("- {}: {}\n", profile.name, profile.description)));
     }
     let guides = guides.iter().map(|guide| guide.canonical.clone()).collect();
     Setup { system, tools: tools::specs(!listed.is_empty()), folder: project.folder.clone(), guides }
@@ -44,8 +50,17 @@ pub fn guide_text(guide: &Guide) -> String {
 }
 
 /// What a new session would be told, source by source. `nearby` are the guides of the starting folder.
-pub fn report(project: &Project, start: Guides, nearby: Guides, skills: &Skills, now: Timestamp) -> ContextReport {
-    let Setup { system, tools, .. } = setup(project, &start.guides, skills, now);
+pub fn report(
+    project: &Project,
+    start: Guides,
+    nearby: Guides,
+    skills: &Skills,
+    profiles: Profiles,
+    mcp: &Mcp,
+    now: Timestamp,
+) -> ContextReport {
+    let Setup { system, mut tools, .. } = setup(project, &start.guides, skills, &profiles, now);
+    tools.extend(tools::mcp_specs(mcp));
     let of_guide = |guide: &Guide| ContextSource {
         kind: SourceKind::Guide(guide.kind),
         path: Some(guide.path.clone()),
@@ -66,6 +81,7 @@ pub fn report(project: &Project, start: Guides, nearby: Guides, skills: &Skills,
     sources.extend(nearby.guides.iter().map(of_guide));
 
     let messages = nearby.guides.iter().map(guide_text).collect();
-    let diagnostics: Vec<Diagnostic> = [start.diagnostics, nearby.diagnostics, skills.diagnostics().collect()].concat();
+    let diagnostics: Vec<Diagnostic> =
+        [start.diagnostics, nearby.diagnostics, skills.diagnostics().collect(), profiles.diagnostics].concat();
     ContextReport { sources, diagnostics, system, messages, tools }
 }

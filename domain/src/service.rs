@@ -2,6 +2,7 @@
 
 mod archiving;
 mod config;
+mod extending;
 mod hosting;
 mod inbox;
 mod input;
@@ -21,7 +22,7 @@ use crate::hub::Hub;
 use crate::outside::lock;
 use crate::project::Project;
 use crate::review::Reverts;
-use crate::{Outside, permissions, settings, summaries};
+use crate::{Outside, mcp, permissions, settings, summaries};
 pub use config::Config;
 pub use session::Session;
 
@@ -58,6 +59,9 @@ impl Engine for SessionEngine {
             Command::Rename { session, name } => self.rename(session, name).await,
             Command::Fork { session, turn } => self.fork(session, turn).await,
             Command::Remove { sessions } => self.in_archive(move |archive| archive.remove(&sessions)).await,
+            Command::SaveMcpServer { name, server } => self.save_mcp_server(name, server.map(|server| *server)).await,
+            Command::McpLogin { name } => self.mcp_login(&name).await,
+            Command::StopJob { id } => self.session()?.jobs.stop(id),
             Command::Trust { text } => self.trust(text).await,
             Command::Remember { text } => {
                 Ok(self.outside.blocking(move |outside| outside.profile.remember_prompt(&text)).await?)
@@ -68,9 +72,7 @@ impl Engine for SessionEngine {
                     session.inbox.interrupt();
                     session.inbox.idle().await;
                     summaries::wait_briefly(&session).await;
-                    session.closed.cancel();
-                    // A task may hold the session a moment longer, and the next writer must not wait for that.
-                    session.journal.close();
+                    session.close();
                 }
                 self.outside.blocking(|outside| outside.shell.close()).await;
                 Ok(())
@@ -89,7 +91,10 @@ impl Engine for SessionEngine {
 
 impl SessionEngine {
     /// Touches nothing until it is asked to.
-    pub fn new(outside: Outside, launch: Launch) -> Self {
+    pub fn new(outside: Outside, mut launch: Launch) -> Self {
+        if let Some(name) = launch.flags.worktree.as_mut().filter(|name| name.is_empty()) {
+            crate::text::tail(&outside.sessions.new_id().0, 6).clone_into(name);
+        }
         Self {
             outside: Arc::new(outside),
             launch: Arc::new(launch),
@@ -129,7 +134,8 @@ impl SessionEngine {
         lock(&self.current)
             .replace(session.clone())
             .filter(|left| !Arc::ptr_eq(left, &session))
-            .inspect(|left| left.closed.cancel());
+            .inspect(|left| left.leave());
+        mcp::warm_up(&session);
         // With no model the session still opens, so that one can be set up. Its first prompt says what is wrong.
         let _ = session.model_id().await;
         Ok(())
@@ -166,11 +172,11 @@ impl SessionEngine {
     async fn trust(&self, text: Option<String>) -> Result<(), EngineError> {
         self.in_project(move |outside, project, _| {
             let current = settings::project_settings(outside, &project)?;
-            current.iter().filter(|_| text.is_some()).try_for_each(|report| settings::check(outside, report))?;
+            text.iter().try_for_each(|_| settings::check_project(outside, &project))?;
             if text.is_some() && text != current.map(|report| report.text) {
                 return Err(EngineError::failed("the project's settings have changed since you saw them; look again"));
             }
-            Ok(outside.profile.trust_settings(&project.root, text)?)
+            Ok(outside.profile.trust_settings(&project.origin, text)?)
         })
         .await?;
         self.reconfigure().await
@@ -184,7 +190,9 @@ impl SessionEngine {
 
     async fn reconfigure(&self) -> Result<(), EngineError> {
         if let Ok(session) = self.session() {
-            session.reconfigure(self.config().await?)?;
+            let (own, config) = (session.clone(), self.config().await?);
+            self.outside.blocking(move |_| own.reconfigure(config)).await?;
+            mcp::warm_up(&session);
         }
         Ok(())
     }

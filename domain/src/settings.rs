@@ -1,6 +1,7 @@
 //! Loads the user's and the project's settings, and lays the environment and the flags over them.
 
 mod layer;
+mod project;
 mod schema;
 
 use std::path::Path;
@@ -12,7 +13,10 @@ use serde_json::{Value, json};
 use crate::Outside;
 use crate::project::Project;
 use crate::text::{NOT_UTF8, read_text};
-pub use schema::{BaseUrl, ProviderSettings, Settings, SkillSettings};
+use project::Source;
+pub use schema::{
+    BaseUrl, CatalogueSettings, Hook, HookSettings, LanguageServerSettings, ProviderSettings, Settings, SkillSettings,
+};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -24,19 +28,19 @@ pub struct Loaded {
 pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loaded, EngineError> {
     let (mut merged, mut warnings) = (json!({}), Vec::new());
     let user_path = project.home.join("settings.json");
-    let mut texts: Vec<_> = read(outside, &user_path)?.map(|text| (user_path, text)).into_iter().collect();
-    match project_settings(outside, project)? {
-        Some(TrustReport { path, text, trusted: true }) => texts.push((path, text)),
-        Some(TrustReport { path, .. }) => {
-            warnings
-                .push(Diagnostic::new(path, "not applied until you trust it; run `magi trust` to see and accept it"));
-        }
+    let mut sources: Vec<_> =
+        read(outside, &user_path)?.map(|text| Source { path: user_path, text }).into_iter().collect();
+    match project::sources(outside, project)? {
+        Some((own, TrustReport { trusted: true, .. })) => sources.extend(own),
+        Some((own, _)) => warnings.extend(own.into_iter().map(|Source { path, .. }| {
+            Diagnostic::new(path, "not applied until you trust it; run `magi trust` to see and accept it")
+        })),
         None => {}
     }
-    for (path, text) in texts {
-        let invalid = |cause| EngineError::usage(format!("{}: {cause}", path.display()));
-        let mut value = outside.profile.parse_settings(&text).map_err(invalid)?;
-        let unknown = layer::check(&mut value).map_err(invalid)?;
+    for source in sources {
+        let mut value = source.parse(outside).map_err(|cause| source.invalid(cause))?;
+        let unknown = layer::check(&mut value).map_err(|cause| source.invalid(cause))?;
+        let Source { path, text } = source;
         warnings.extend(unknown.into_iter().map(|message| Diagnostic::new(&path, message)));
         if text.contains(char::REPLACEMENT_CHARACTER) {
             warnings.push(Diagnostic::new(&path, NOT_UTF8));
@@ -47,6 +51,7 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
     let Launch { flags, environment, .. } = launch;
     settings.model = flags.model.clone().or(variable(environment, "MC_MODEL")?).or(settings.model);
     settings.effort = flags.effort.or(settings.effort);
+    settings.mcp_servers.extend(flags.mcp_servers.clone());
     let mode = flags.permissions.or(variable(environment, "MC_PERMISSIONS")?);
     settings.permissions.mode = mode.unwrap_or(settings.permissions.mode);
     // Start-up files and every other project would be writable.
@@ -65,20 +70,15 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
 
 /// The project's own settings, and whether the user has trusted exactly this text.
 pub fn project_settings(outside: &Outside, project: &Project) -> Result<Option<TrustReport>, EngineError> {
-    let folder = project.root.join(".magi");
-    if folder == project.home {
-        return Ok(None);
-    }
-    let path = folder.join("settings.json");
-    let Some(text) = read(outside, &path)? else { return Ok(None) };
-    let trusted = outside.profile.trusted_settings(&project.root)?.as_ref() == Some(&text);
-    Ok(Some(TrustReport { path, text, trusted }))
+    Ok(project::sources(outside, project)?.map(|(_, report)| report))
 }
 
 /// Settings that cannot be used must not be trusted: they would stop every later start.
-pub fn check(outside: &Outside, report: &TrustReport) -> Result<(), EngineError> {
-    let checked = outside.profile.parse_settings(&report.text).and_then(|mut value| layer::check(&mut value));
-    checked.map(drop).map_err(|cause| EngineError::usage(format!("{}: {cause}", report.path.display())))
+pub fn check_project(outside: &Outside, project: &Project) -> Result<(), EngineError> {
+    project::sources(outside, project)?.into_iter().flat_map(|(sources, _)| sources).try_for_each(|source| {
+        let checked = source.parse(outside).and_then(|mut value| layer::check(&mut value));
+        checked.map(drop).map_err(|cause| source.invalid(cause))
+    })
 }
 
 fn read(outside: &Outside, path: &Path) -> Result<Option<String>, EngineError> {

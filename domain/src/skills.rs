@@ -1,7 +1,7 @@
 //! Skills: folders of instructions that the model knows by name and loads when it needs them.
 
 mod discovery;
-mod frontmatter;
+pub mod frontmatter;
 
 use std::path::Path;
 

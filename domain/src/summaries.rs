@@ -112,7 +112,7 @@ async fn work(session: &Session) -> Result<(), String> {
             .status()
             .context_window
             .into_iter()
-            .chain(model.context_window)
+            .chain(model.facts.context_window)
             .min()
             .map_or(MAX_RECORD_TOKENS, |window| (window / 2).min(MAX_RECORD_TOKENS));
         let record = tail(&record, (record.len() as u64 * budget / tokens::of_text(&record)) as usize).to_owned();

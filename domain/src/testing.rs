@@ -1,6 +1,7 @@
 //! Mocks of every port, with just enough behaviour behind them to run whole turns.
 
 mod disk;
+mod extensions;
 mod runtime;
 mod versions;
 mod world;
@@ -12,6 +13,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::project::Project;
 pub use disk::{Disk, Node};
+pub use extensions::mcp_tool;
 pub use runtime::Runtime;
 pub use world::{Running, Step, World};
 
@@ -26,7 +28,13 @@ pub fn launch() -> Launch {
 }
 
 pub fn project() -> Project {
-    Project { root: "/p".into(), folder: "/p".into(), home: "/u/.magi".into(), user_home: Some("/u".into()) }
+    Project {
+        root: "/p".into(),
+        origin: "/p".into(),
+        folder: "/p".into(),
+        home: "/u/.magi".into(),
+        user_home: Some("/u".into()),
+    }
 }
 
 pub fn call(tool: &str, arguments: impl ToString) -> ToolCall {

@@ -2,6 +2,10 @@
 
 mod bash;
 mod change;
+mod fetch;
+mod jobs;
+mod mcp;
+mod plan;
 mod read;
 mod search;
 mod specs;
@@ -14,12 +18,16 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
-use crate::permissions;
 use crate::service::Session;
 use crate::text::head;
-pub use bash::{describe_exit, run_for_user};
+use crate::{permissions, subagents};
+pub use bash::{Audience, bounded, configured, describe_exit, make_undoable, output_of, run_for_user};
+pub use jobs::Jobs;
+pub use plan::plan_text;
 pub use read::attach;
-pub use specs::specs;
+pub use specs::{mcp_specs, specs};
+
+pub const INTERRUPTED: &str = "The user interrupted the call.";
 
 /// No result is much longer than this.
 const MAX_RESULT_BYTES: usize = 50 << 10;
@@ -36,6 +44,19 @@ pub enum Request {
     Grep(search::Grep),
     Find(search::Find),
     Skill(SkillArguments),
+    Job(jobs::Arguments),
+    Plan(plan::Arguments),
+    Subagent(subagents::Arguments),
+    Fetch(fetch::Arguments),
+    McpSearch(mcp::Search),
+    Mcp(mcp::Call),
+}
+
+/// Neighbouring calls of one such kind run side by side.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Company {
+    Reads,
+    Subagents,
 }
 
 #[derive(Deserialize)]
@@ -91,6 +112,15 @@ impl Request {
             "grep" => arguments(call).map(Self::Grep),
             "find" => arguments(call).map(Self::Find),
             "skill" => arguments(call).map(Self::Skill),
+            "job" => arguments(call).map(Self::Job),
+            "plan" => arguments(call).map(Self::Plan),
+            "subagent" => arguments(call).map(Self::Subagent),
+            "web_fetch" => arguments(call).map(Self::Fetch),
+            "mcp_search" => arguments(call).map(Self::McpSearch),
+            "mcp_call" => arguments(call).map(Self::Mcp),
+            tool if tool.starts_with(crate::mcp::PREFIX) => {
+                arguments(call).map(|arguments| Self::Mcp(mcp::Call { tool: tool.to_owned(), arguments }))
+            }
             unknown => {
                 let names: Vec<_> = specs(false).into_iter().map(|spec| spec.name).collect();
                 Err(format!("There is no tool `{}`. Use one of: {}.", head(unknown, 100), names.join(", ")))
@@ -98,9 +128,20 @@ impl Request {
         }
     }
 
-    /// It changes nothing, so it can run beside others of its kind.
-    pub fn only_reads(&self) -> bool {
-        matches!(self, Self::Read(_) | Self::Grep(_) | Self::Find(_) | Self::Skill(_))
+    pub fn company(&self) -> Option<Company> {
+        match self {
+            Self::Read(_) | Self::Grep(_) | Self::Find(_) | Self::Skill(_) | Self::McpSearch(_) => Some(Company::Reads),
+            Self::Subagent(_) => Some(Company::Subagents),
+            _ => None,
+        }
+    }
+
+    /// The tool and its arguments, with those that `mcp_call` wraps in its place.
+    pub fn subject(&self, call: &ToolCall) -> (String, String) {
+        match self {
+            Self::Mcp(mcp::Call { tool, arguments }) => (tool.clone(), serde_json::json!(arguments).to_string()),
+            _ => (call.tool.clone(), call.arguments.clone()),
+        }
     }
 
     /// The path that it names, as written.
@@ -110,7 +151,7 @@ impl Request {
             | Self::Write(change::Write { path, .. })
             | Self::Edit(change::Edit { path, .. }) => Some(path),
             Self::Grep(search::Grep { path, .. }) | Self::Find(search::Find { path, .. }) => path.as_deref(),
-            Self::Bash(_) | Self::Skill(_) => None,
+            _ => None,
         }
     }
 
@@ -122,6 +163,12 @@ impl Request {
             Self::Bash(arguments) => bash::run(job, arguments).await,
             Self::Grep(arguments) => search::grep(job, arguments).await,
             Self::Find(arguments) => search::find(job, arguments).await,
+            Self::Job(arguments) => jobs::run(job, arguments).await,
+            Self::Plan(arguments) => plan::run(&arguments),
+            Self::Subagent(arguments) => subagents::run(job, arguments).await,
+            Self::Fetch(arguments) => fetch::run(job, arguments).await,
+            Self::McpSearch(arguments) => mcp::search(job, arguments).await,
+            Self::Mcp(arguments) => mcp::call(job, arguments).await,
             Self::Skill(SkillArguments { name, file }) => job
                 .look(move |session, _| session.skills.load(&*session.outside.files, &name, file.as_deref()))
                 .await
@@ -145,7 +192,7 @@ impl Job<'_> {
     ) -> Result<T, String> {
         let (session, cancel) = (self.session.clone(), self.cancel.clone());
         let running = self.session.outside.blocking(move |_| work(&session, &cancel));
-        self.cancel.guard(running).await.unwrap_or_else(|| Err("The user interrupted the call.".to_owned()))
+        self.cancel.guard(running).await.unwrap_or_else(|| Err(INTERRUPTED.to_owned()))
     }
 
     /// The file or folder that a written path leads to, once the call is cleared to read it.

@@ -2,6 +2,7 @@
 
 mod ask;
 mod calls;
+mod finish;
 mod repeats;
 
 use std::panic::AssertUnwindSafe;
@@ -11,20 +12,29 @@ use futures::FutureExt;
 use ports::{AssistantMessage, Cancel, Entry, Event, Outcome, Stop, StoreError};
 
 use crate::compaction::Urge;
+use crate::hooks::{self, Moment};
 use crate::models::Model;
 use crate::service::Session;
 use crate::{checkpoints, compaction, summaries};
+pub use finish::Conditions;
 use repeats::Repeats;
+
+/// Unless the user sets another, the limit on a turn that is kept from ending.
+const MAX_STEPS_WHEN_HELD: u32 = 200;
+/// How often in a row the model may meet an objection with words alone.
+const MAX_IDLE_ANSWERS: u32 = 5;
 
 /// What a turn is for.
 pub enum Goal {
-    Answer,
+    Answer(Conditions),
     /// With what the summary is to keep above all.
     Compact(String),
 }
 
 pub struct Turn {
-    goal: Goal,
+    /// Set if it only compacts.
+    focus: Option<String>,
+    conditions: Conditions,
     session: Arc<Session>,
     model: Model,
     cancel: Cancel,
@@ -45,7 +55,12 @@ impl From<StoreError> for Halt {
 
 impl Turn {
     pub fn new(goal: Goal, session: Arc<Session>, model: Model, cancel: Cancel) -> Self {
-        Self { goal, session, model, cancel, repeats: Repeats::default() }
+        let (focus, conditions) = match goal {
+            Goal::Answer(conditions) => (None, conditions),
+            Goal::Compact(focus) => (Some(focus), Conditions::default()),
+        };
+        session.start_counting();
+        Self { focus, conditions, session, model, cancel, repeats: Repeats::default() }
     }
 
     /// Works on the prompt that has just been recorded, and records how that ended.
@@ -61,36 +76,52 @@ impl Turn {
     }
 
     async fn steps(&mut self) -> Result<(), Halt> {
-        if let Goal::Compact(focus) = &self.goal {
+        if let Some(focus) = &self.focus {
             return self.unless_interrupted(compaction::compact(&self.session, &self.model, Urge::Wished, focus)).await;
         }
-        let mut steps = 0;
+        let (mut steps, mut idle_answers, mut is_held) = (0, 0, self.conditions.is_any());
         loop {
             self.unless_interrupted(compaction::make_room(&self.session, &self.model)).await?;
             let reply = self.ask().await?;
             check_stop(&reply)?;
-            if reply.calls().next().is_some() {
-                self.run_calls(&reply).await?;
-            } else if !self.session.inbox.has_steering() {
-                // After work, a model may have nothing to add. In place of any work, silence is a failure.
-                let is_silent = steps == 0 && reply.text().trim().is_empty();
-                return if is_silent {
-                    Err(Halt::Failed("the model sent an empty reply; ask again".to_owned()))
-                } else {
-                    Ok(())
-                };
-            }
             steps += 1;
-            if self.session.launch.flags.max_steps.is_some_and(|limit| steps >= limit.get()) {
-                return Err(Halt::Failed(format!(
-                    "stopped unfinished at the limit of {steps} steps; `--continue` goes on"
-                )));
+            let has_calls = reply.calls().next().is_some();
+            if has_calls {
+                self.run_calls(&reply).await?;
+                idle_answers = 0;
+            } else if !self.session.inbox.has_steering() && !self.session.jobs.has_news() {
+                // After work, a model may have nothing to add. In place of any work, silence is a failure.
+                if steps == 1 && reply.text().trim().is_empty() {
+                    return Err(Halt::Failed("the model sent an empty reply; ask again".to_owned()));
+                }
+                let Some(objection) = self.objection(&reply.text()).await? else { return Ok(()) };
+                let stuck = format!("stopped, because the model has given up. {}", objection.headline);
+                self.session.journal.record(Entry::Note(objection.into()))?;
+                (idle_answers, is_held) = (idle_answers + 1, true);
+                if idle_answers == MAX_IDLE_ANSWERS {
+                    return Err(Halt::Failed(stuck));
+                }
+            }
+            if let Some(limit) = self.limit_reached(steps, is_held) {
+                let unfinished =
+                    Halt::Failed(format!("stopped unfinished at the limit of {limit}; `--continue` goes on"));
+                return if has_calls && self.passes_as_it_is().await? { Ok(()) } else { Err(unfinished) };
             }
             if steps % summaries::EVERY_STEPS == 0 {
                 summaries::poke(&self.session);
             }
-            self.session.deliver_steering()?;
+            self.session.deliver_news()?;
         }
+    }
+
+    fn limit_reached(&self, steps: u32, is_held: bool) -> Option<String> {
+        let (flags, usage) = (&self.session.launch.flags, self.session.top().turn_usage());
+        let max_steps = flags.max_steps.map(u32::from).or(is_held.then_some(MAX_STEPS_WHEN_HELD));
+        let of_steps = max_steps.filter(|limit| steps >= *limit).map(|limit| format!("{limit} steps"));
+        of_steps.or_else(|| match (flags.max_cost_usd?, usage.cost_usd) {
+            (limit, Some(cost)) => (cost >= limit).then(|| format!("${limit}")),
+            (limit, None) => Some(format!("${limit}, since what has been spent is not known")),
+        })
     }
 
     async fn unless_interrupted(&self, work: impl Future<Output = Result<(), String>>) -> Result<(), Halt> {
@@ -98,7 +129,11 @@ impl Turn {
     }
 
     async fn end(&self, outcome: Outcome, elapsed_ms: u64) -> Outcome {
-        let ended = |outcome| Entry::TurnEnded { outcome, elapsed_ms };
+        if let (Outcome::Failed { message }, true) = (&outcome, self.session.is_main()) {
+            let facts = || serde_json::json!({"outcome": "failed", "message": message});
+            hooks::run(&self.session, Moment::TurnEnd, facts, &self.cancel).await;
+        }
+        let ended = |outcome| Entry::TurnEnded { outcome, elapsed_ms, usage: self.session.turn_usage() };
         self.session.refresh_branch();
         let stored = async {
             self.close_calls()?;

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Api, Exit, ModelId};
+use crate::{Api, Exit, ModelId, SessionId};
 
 /// One message as a model sees it. Cloning shares it.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +69,18 @@ pub enum Attachment {
     Comments {
         ids: Vec<u32>,
         text: String,
+    },
+    /// What a hook printed.
+    Hook {
+        text: String,
+    },
+    /// The turn goes on until this command passes.
+    Until {
+        command: String,
+    },
+    /// The answer must be JSON that fits.
+    Schema {
+        schema: Value,
     },
 }
 
@@ -155,17 +167,31 @@ pub enum Stop {
 }
 
 /// Token counts. `input` includes the cached tokens, and `output` the reasoning.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     pub input: u64,
     pub output: u64,
     pub cache_read: u64,
     pub cache_write: u64,
     pub reasoning: u64,
+    /// Absent unless the price of every token is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
+}
+
+impl Usage {
+    pub fn is_empty(&self) -> bool {
+        self.input == 0 && self.output == 0
+    }
 }
 
 impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
+        self.cost_usd = match (self.is_empty(), other.is_empty()) {
+            (_, true) => self.cost_usd,
+            (true, _) => other.cost_usd,
+            _ => self.cost_usd.zip(other.cost_usd).map(|(own, other)| own + other),
+        };
         self.input = self.input.saturating_add(other.input);
         self.output = self.output.saturating_add(other.output);
         self.cache_read = self.cache_read.saturating_add(other.cache_read);
@@ -211,6 +237,26 @@ pub enum Detail {
     Command {
         exit: Exit,
     },
+    Plan {
+        steps: Vec<PlanStep>,
+    },
+    Subagent {
+        session: SessionId,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PlanStep {
+    pub text: String,
+    pub state: StepState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StepState {
+    Pending,
+    InProgress,
+    Completed,
 }
 
 /// How much of one version of a file the model has seen.

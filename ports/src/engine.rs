@@ -15,8 +15,8 @@ pub use approval::{Answer, Approval, Subject};
 pub use command::{Command, Delivery, Prompt, SessionChoice};
 pub use event::{Event, Level, Numbered, Page, Pending, Snapshot, Status};
 pub use query::{
-    ContextReport, ContextSource, Diagnostic, LiveSession, LiveState, ModelCatalog, ModelListing, ProviderReport,
-    Query, Reply, SkillReport, SkillSource, SkillState, SourceKind, TrustReport,
+    ContextReport, ContextSource, Diagnostic, JobReport, LiveSession, LiveState, ModelCatalog, ModelListing,
+    ProviderReport, Query, Reply, SkillReport, SkillSource, SkillState, SourceKind, TrustReport,
 };
 
 pub use rewind::{FileAction, PlannedFile, Rewind, RewindPlan, TurnSummary};

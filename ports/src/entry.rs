@@ -48,10 +48,17 @@ pub enum Entry {
         cut: Cut,
         files: Arc<[Change]>,
     },
+    /// A request beside the conversation: a subagent's, or one for a title or a summary.
+    Spent {
+        usage: Usage,
+    },
     TurnEnded {
         #[serde(flatten)]
         outcome: Outcome,
         elapsed_ms: u64,
+        /// The sum over the turn.
+        #[serde(default)]
+        usage: Usage,
     },
 }
 
@@ -70,6 +77,7 @@ pub enum EntryKind {
     Changes,
     Compacted,
     Rewound,
+    Spent,
     TurnEnded,
 }
 
@@ -129,6 +137,7 @@ impl Entry {
             Self::Changes { .. } => EntryKind::Changes,
             Self::Compacted(_) => EntryKind::Compacted,
             Self::Rewound { .. } => EntryKind::Rewound,
+            Self::Spent { .. } => EntryKind::Spent,
             Self::TurnEnded { .. } => EntryKind::TurnEnded,
         }
     }
@@ -180,6 +189,17 @@ pub enum Note {
     Folder { path: PathBuf },
     /// The permission mode is now this one.
     Mode { mode: Mode },
+    /// The headline is magi's own. The detail is what a program printed.
+    Report { from: Reporter, headline: String, detail: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Reporter {
+    Job,
+    Hook,
+    /// Of the command or the schema that a turn must satisfy.
+    Check,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Mode, ModelId};
+use crate::{Effort, McpServer, Mode, ModelId};
 
 /// Where and how a session was started. Nothing below an app's entry reads the process's own state.
 #[derive(Clone, Debug)]
@@ -32,6 +32,12 @@ pub struct Flags {
     /// Someone is there to answer approvals. Without, what needs one is refused.
     pub is_attended: bool,
     pub max_steps: Option<NonZeroU32>,
+    /// Of one turn.
+    pub max_cost_usd: Option<f64>,
+    /// Work in the git worktree of this name, which is made if need be. An empty name gets a new one.
+    pub worktree: Option<String>,
+    /// Beside those of the settings.
+    pub mcp_servers: BTreeMap<String, McpServer>,
 }
 
 /// Environment variables. They hold keys, so `Debug` shows none of them.

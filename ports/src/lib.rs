@@ -8,7 +8,9 @@ mod engine;
 mod entry;
 pub mod exact_path;
 mod files;
+mod language;
 mod launch;
+mod mcp;
 mod measurement;
 mod model;
 mod paths;
@@ -23,22 +25,31 @@ mod sessions;
 mod settings;
 mod shell;
 mod snapshots;
+mod validator;
+mod web;
 pub mod wire;
 
 pub use cancel::Cancel;
 pub use conversation::{
-    AssistantMessage, Attachment, Detail, FileView, Image, Message, Origin, Part, Stop, ToolCall, ToolResult, ToolSpec,
-    Usage, UserContent, UserMessage,
+    AssistantMessage, Attachment, Detail, FileView, Image, Message, Origin, Part, PlanStep, StepState, Stop, ToolCall,
+    ToolResult, ToolSpec, Usage, UserContent, UserMessage,
 };
 pub use engine::{
     Answer, Approval, Command, ContextReport, ContextSource, Delivery, Diagnostic, Engine, EngineError, ErrorKind,
-    Event, FileAction, Level, LiveSession, LiveState, ModelCatalog, ModelListing, Numbered, Page, Pending, PlannedFile,
-    Prompt, ProviderReport, Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport, SkillSource, SkillState,
-    Snapshot, SourceKind, Status, Subject, Subscription, TrustReport, TurnSummary,
+    Event, FileAction, JobReport, Level, LiveSession, LiveState, ModelCatalog, ModelListing, Numbered, Page, Pending,
+    PlannedFile, Prompt, ProviderReport, Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport, SkillSource,
+    SkillState, Snapshot, SourceKind, Status, Subject, Subscription, TrustReport, TurnSummary,
 };
-pub use entry::{Compaction, Cut, Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Setup, ShellRun};
+pub use entry::{
+    Compaction, Cut, Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Reporter, Setup, ShellRun,
+};
 pub use files::{DirEntry, FileError, FileKind, Files};
+pub use language::{CodeError, LanguageClient, LanguageServer, SourceFile};
 pub use launch::{Environment, Flags, Launch};
+pub use mcp::{
+    McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpReport, McpServer, McpState, McpTool, McpTransport,
+    OAuthSettings,
+};
 pub use measurement::{
     CodecRow, Discovery, FileCounts, FoundLog, LineCounts, LogScanner, MeasureLimits, Measurement, OpenLog, Scan,
     ScanFault, StoredOutput, Tokenizer, ToolRow,
@@ -59,14 +70,18 @@ pub use sessions::{
     StoredSession, Summary, SummaryRecord, SummaryState, Title,
 };
 pub use settings::{Credential, Mode, Profile};
-pub use shell::{Exit, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
+pub use shell::{Exit, Pipes, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
 pub use snapshots::{BlobId, Change, Changes, Node, SnapshotId, SnapshotLimits, Snapshots, State, Tree};
+pub use validator::Validator;
+pub use web::{Web, WebReply, WebRequest};
 
 /// A mockall mock of each port.
 #[cfg(feature = "mock")]
 pub mod mock {
     pub use crate::engine::MockEngine;
     pub use crate::files::MockFiles;
+    pub use crate::language::{MockLanguageClient, MockLanguageServer};
+    pub use crate::mcp::{MockMcpClient, MockMcpLink};
     pub use crate::measurement::{MockFoundLog, MockLogScanner, MockOpenLog, MockTokenizer};
     pub use crate::provider::{MockProvider, MockProviders};
     pub use crate::repository::MockRepository;
@@ -77,4 +92,6 @@ pub mod mock {
     pub use crate::settings::MockProfile;
     pub use crate::shell::MockShell;
     pub use crate::snapshots::MockSnapshots;
+    pub use crate::validator::MockValidator;
+    pub use crate::web::MockWeb;
 }

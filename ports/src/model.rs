@@ -59,6 +59,7 @@ words! {
         Chat = "chat",
         Responses = "responses",
         Messages = "messages",
+        Gemini = "gemini",
     }
 }
 
@@ -81,6 +82,7 @@ words! {
         Bearer = "bearer",
         XApiKey = "x-api-key",
         ApiKey = "api-key",
+        XGoogApiKey = "x-goog-api-key",
     }
 }
 

@@ -2,9 +2,12 @@ use std::path::{Path, PathBuf};
 
 use crate::State;
 
-/// Reads a git repository. Every call blocks. None writes to it, or runs a program that its config names.
+/// A git repository. Every call blocks. Those that only read run no program that its config names.
 #[cfg_attr(feature = "mock", mockall::automock)]
 pub trait Repository: Send + Sync {
+    /// Checks `branch` out at `path`. A branch that does not exist starts at `HEAD`.
+    fn add_worktree(&self, root: &Path, path: &Path, branch: &str) -> Result<(), String>;
+
     /// The commit at which `HEAD` left `branch`.
     fn merge_base(&self, root: &Path, branch: &str) -> Result<String, String>;
 

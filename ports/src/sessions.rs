@@ -13,6 +13,9 @@ pub trait Sessions: Send + Sync {
     /// An id that no session has. Nothing is stored until `create`.
     fn new_id(&self) -> SessionId;
 
+    /// The store of a session's subagents.
+    fn subagents(&self, parent: &SessionId) -> Arc<dyn Sessions>;
+
     fn ids(&self) -> Result<Vec<SessionId>, StoreError>;
 
     /// Up to `limit` sessions of a project, the last changed first.

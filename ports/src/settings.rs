@@ -13,7 +13,7 @@ pub trait Profile: Send + Sync {
     /// Parses the text of a settings file. The error names the line and column.
     fn parse_settings(&self, text: &str) -> Result<Value, String>;
 
-    /// Sets one key of the user's settings file, keeping its comments and layout.
+    /// Sets one key of the user's settings file, keeping its comments and layout. Null removes the key.
     fn save_setting(&self, key: &[String], value: &Value) -> Result<(), StoreError>;
 
     /// Stored keys, by provider.
@@ -30,6 +30,11 @@ pub trait Profile: Send + Sync {
     fn allowed(&self, root: &Path) -> Result<Vec<String>, StoreError>;
 
     fn allow(&self, root: &Path, rules: &[String]) -> Result<(), StoreError>;
+
+    /// What can be had again, so a missing or damaged one is simply absent.
+    fn cached(&self, name: &str) -> Option<Value>;
+
+    fn cache(&self, name: &str, value: &Value);
 
     /// Prompts typed earlier, oldest first.
     fn prompt_history(&self) -> Result<Vec<String>, StoreError>;

@@ -3,17 +3,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures::channel::mpsc::UnboundedSender;
 use futures::stream::BoxStream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Confinement, Environment, Fence, Sandbox};
 
-/// Runs commands with no terminal and no input. What they leave running ends when the shell is dropped.
+/// Runs commands with no terminal. What they leave running ends when the shell is dropped.
 #[cfg_attr(feature = "mock", mockall::automock)]
 #[async_trait]
 pub trait Shell: Send + Sync {
+    /// It gets no input, and both of its outputs come as one.
     async fn start(&self, command: ShellCommand) -> io::Result<ShellStream>;
+
+    /// It reads what is sent, and its two outputs are kept apart.
+    async fn converse(&self, command: ShellCommand) -> io::Result<Pipes>;
 
     /// Tries to build the fence, to learn how much of it holds here. Later calls give the same answer.
     async fn sandbox(&self, fence: Arc<Fence>) -> Sandbox;
@@ -43,8 +48,9 @@ pub type ShellStream = BoxStream<'static, ShellEvent>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ShellEvent {
-    /// Standard output and error, in the order written.
     Output(Vec<u8>),
+    /// Standard error, where it is kept apart.
+    Complaint(Vec<u8>),
     Exited(Exit),
 }
 
@@ -55,6 +61,12 @@ pub enum Exit {
     Signal(i32),
     TimedOut,
     Interrupted,
+}
+
+pub struct Pipes {
+    /// The input ends when the last sender is dropped.
+    pub input: UnboundedSender<Vec<u8>>,
+    pub events: ShellStream,
 }
 
 pub struct SavedOutput {

@@ -2,6 +2,7 @@
 
 mod daemon;
 mod server;
+mod site;
 mod tty;
 mod wire;
 
@@ -14,6 +15,7 @@ use tempfile::TempDir;
 
 pub use daemon::{Client, Daemon};
 pub use server::{Server, Step};
+pub use site::{page, site};
 pub use tty::Tty;
 pub use wire::APIS;
 

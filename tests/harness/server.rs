@@ -198,15 +198,13 @@ impl Server {
     }
 }
 
-fn read_request(stream: &TcpStream) -> io::Result<Request> {
+pub fn read_request(stream: &TcpStream) -> io::Result<Request> {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let head = lines.collect::<Vec<_>>().join("\n").to_lowercase();
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
-    match head.starts_with("get ") {
-        true => Ok(Request { head, body: Value::Null }),
-        false => Ok(Request { head, body: serde_json::from_slice(&body)? }),
-    }
+    let body = if body.is_empty() { Value::Null } else { serde_json::from_slice(&body)? };
+    Ok(Request { head, body })
 }

@@ -1,10 +1,10 @@
-//! The three APIs as a server speaks them.
+//! The four APIs as a server speaks them.
 
 use serde_json::{Value, json};
 
 use super::server::Reply;
 
-pub const APIS: [&str; 3] = ["chat", "responses", "messages"];
+pub const APIS: [&str; 4] = ["chat", "responses", "messages", "gemini"];
 
 /// The server-sent events of a reply to the request with this number.
 pub fn events(route: &str, reply: &Reply, number: usize) -> Vec<String> {
@@ -23,6 +23,9 @@ pub fn events(route: &str, reply: &Reply, number: usize) -> Vec<String> {
             .collect(),
         "/v1/responses" => responses(reply, &calls).into_iter().map(typed).collect(),
         "/v1/messages" => messages(reply, &calls).into_iter().map(typed).collect(),
+        "/v1/models/model:streamgeneratecontent?alt=sse" => {
+            gemini(reply, &calls).iter().map(|chunk| format!("data: {chunk}\r\n\r\n")).collect()
+        }
         _ => panic!("no such route: {route}"),
     }
 }
@@ -130,8 +133,46 @@ fn messages(reply: &Reply, calls: &[Call<'_>]) -> Vec<Value> {
     events
 }
 
+fn gemini(reply: &Reply, calls: &[Call<'_>]) -> Vec<Value> {
+    let mut parts: Vec<_> = pieces(&reply.thinking).map(|text| json!({"text": text, "thought": true})).collect();
+    parts.extend(pieces(&reply.text).map(|text| json!({"text": text})));
+    for (index, (id, tool, arguments)) in calls.iter().enumerate() {
+        let call = json!({"id": id, "name": tool, "args": serde_json::from_str::<Value>(arguments).unwrap()});
+        parts.push(json!({"functionCall": call, "thoughtSignature": (index == 0).then_some("SIGNATURE")}));
+    }
+    let usage = json!({"promptTokenCount": 100, "cachedContentTokenCount": 60, "candidatesTokenCount": 10});
+    let ending = json!({"finishReason": if reply.is_cut_by_length { "MAX_TOKENS" } else { "STOP" }});
+    let chunks = parts.into_iter().map(|part| json!({"candidates": [{"content": {"role": "model", "parts": [part]}}]}));
+    chunks.chain([json!({"candidates": [ending], "usageMetadata": usage})]).collect()
+}
+
+fn gemini_results(turns: &[Value]) -> Result<Vec<String>, String> {
+    let (mut open, mut results) = (Vec::new(), Vec::new());
+    for turn in turns {
+        let parts = turn["parts"].as_array().filter(|parts| !parts.is_empty()).ok_or("a turn has no parts")?;
+        let of_kind = |kind| parts.iter().filter_map(move |part| part.get(kind));
+        if !of_kind("functionResponse").map(|response| &response["id"]).eq(open.drain(..)) {
+            return Err("the number of function response parts is wrong".into());
+        }
+        if parts
+            .iter()
+            .find(|part| part["functionCall"].is_object())
+            .is_some_and(|part| part["thoughtSignature"].is_null())
+        {
+            return Err("a call is missing a thought_signature".into());
+        }
+        open.extend(of_kind("functionCall").map(|call| &call["id"]));
+        let text = |answer: &Value| answer["response"].as_object()?.values().next()?.as_str().map(str::to_owned);
+        results.extend(of_kind("functionResponse").filter_map(text));
+    }
+    if open.is_empty() { Ok(results) } else { Err(format!("calls {open:?} have no result")) }
+}
+
 /// The tool results of a request in any of the APIs, or why a strict server would refuse it.
 pub fn results(body: &Value) -> Result<Vec<String>, String> {
+    if let Some(turns) = body["contents"].as_array() {
+        return gemini_results(turns);
+    }
     let history = body["messages"].as_array().or(body["input"].as_array()).ok_or("no messages")?;
     let (mut open, mut results) = (Vec::new(), Vec::new());
     for message in history {

@@ -110,8 +110,8 @@ mod tests {
     struct Counting(AtomicUsize);
 
     impl Dialect for Counting {
-        fn route(&self) -> &'static str {
-            ""
+        fn route(&self, _: &ModelSpec) -> String {
+            String::new()
         }
         fn envelope(&self, _: &ModelSpec, _: ModelRequest<'_>) -> Value {
             serde_json::json!({"messages": []})

@@ -13,8 +13,8 @@ use crate::portable;
 pub struct Chat;
 
 impl Dialect for Chat {
-    fn route(&self) -> &'static str {
-        "/chat/completions"
+    fn route(&self, _: &ModelSpec) -> String {
+        "/chat/completions".to_owned()
     }
 
     fn envelope(&self, spec: &ModelSpec, request: ModelRequest<'_>) -> Value {
@@ -116,7 +116,7 @@ impl Dialect for Chat {
 }
 
 fn call_item(spec: &ModelSpec, is_own: bool, call: &ToolCall) -> Value {
-    let function = json!({"name": portable::tool_name(call), "arguments": portable::arguments(call)});
+    let function = json!({"name": portable::tool_name(&call.tool), "arguments": portable::arguments(call)});
     let mut item = json!({"id": portable::call_id(spec, is_own, &call.id), "type": "function", "function": function});
     if let Some(Value::Object(extra)) = call.native.as_ref().filter(|_| is_own) {
         extra.iter().for_each(|(name, value)| item[name] = value.clone());

@@ -1,6 +1,5 @@
 //! Sends a request to one endpoint, with its key.
 
-use std::error::Error;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -8,7 +7,7 @@ use ports::{Api, Auth, Endpoint, Fault, ProviderError, Secret};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response, Url};
 use serde_json::Value;
-use support::Http;
+use support::{Http, read_up_to, root_cause};
 
 use crate::failure;
 
@@ -36,7 +35,7 @@ impl Client {
 
     pub async fn get(&self, route: &str, query: &[(&str, String)]) -> Result<Value, ProviderError> {
         let response = self.send(self.request(Method::GET, route, query).await?).await?;
-        serde_json::from_slice(&read_up_to(response, MAX_JSON_BYTES).await).map_err(|error| {
+        serde_json::from_slice(&read_up_to(response, MAX_JSON_BYTES).await.0).map_err(|error| {
             ProviderError::new(Fault::Rejected, format!("the answer to {route} is not JSON ({error})"))
         })
     }
@@ -61,8 +60,9 @@ impl Client {
     ) -> Result<RequestBuilder, ProviderError> {
         let mut url = Url::parse(&self.endpoint.base_url)
             .map_err(|error| ProviderError::new(Fault::Rejected, format!("base_url is not valid: {error}")))?;
+        let (route, fixed) = route.split_once('?').map_or((route, None), |(route, pair)| (route, pair.split_once('=')));
         url.set_path(&format!("{}{route}", url.path().trim_end_matches('/')));
-        for (name, value) in query {
+        for (name, value) in query.iter().map(|(name, value)| (*name, value.as_str())).chain(fixed) {
             url.query_pairs_mut().append_pair(name, value);
         }
         let client = self.http.client_for(url.as_str()).await.map_err(transport_error)?;
@@ -73,7 +73,9 @@ impl Client {
         if let Some(key) = self.endpoint.key.as_ref().map(Secret::expose) {
             request = match self.endpoint.auth {
                 Auth::Bearer => request.header("authorization", sensitive(&format!("Bearer {key}"))?),
-                header @ (Auth::XApiKey | Auth::ApiKey) => request.header(header.as_str(), sensitive(key)?),
+                header @ (Auth::XApiKey | Auth::ApiKey | Auth::XGoogApiKey) => {
+                    request.header(header.as_str(), sensitive(key)?)
+                }
             };
         }
         for (name, value) in &self.endpoint.headers {
@@ -88,7 +90,7 @@ impl Client {
             return Ok(response);
         }
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Err(failure::of_response(status, &headers, &read_up_to(response, MAX_ERROR_BYTES).await))
+        Err(failure::of_response(status, &headers, &read_up_to(response, MAX_ERROR_BYTES).await.0))
     }
 }
 
@@ -97,16 +99,6 @@ fn sensitive(text: &str) -> Result<HeaderValue, ProviderError> {
         .map_err(|_| ProviderError::new(Fault::BadKey, "it holds a character that no header can carry"))?;
     value.set_sensitive(true);
     Ok(value)
-}
-
-async fn read_up_to(mut response: Response, limit: usize) -> Vec<u8> {
-    let mut body = Vec::new();
-    while body.len() < limit
-        && let Ok(Some(chunk)) = response.chunk().await
-    {
-        body.extend_from_slice(&chunk);
-    }
-    body
 }
 
 /// Names the host and the root cause. The rest of a URL may hold a password.
@@ -118,8 +110,4 @@ fn transport_error(error: reqwest::Error) -> ProviderError {
     };
     let host = error.url().map(|url| format!("{}: ", url.origin().ascii_serialization())).unwrap_or_default();
     ProviderError::new(fault, format!("{host}{}", root_cause(&error.without_url())))
-}
-
-pub fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
 }

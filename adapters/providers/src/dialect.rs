@@ -2,11 +2,11 @@ use ports::{Api, AssistantMessage, Image, Message, ModelEvent, ModelRequest, Mod
 use ports::{Stop, ToolResult, Usage, UserContent};
 use serde_json::Value;
 
-use crate::{chat, messages, portable, responses};
+use crate::{chat, gemini, messages, portable, responses};
 
 /// One wire format.
 pub trait Dialect: Send + Sync {
-    fn route(&self) -> &'static str;
+    fn route(&self, spec: &ModelSpec) -> String;
 
     /// The request with no history yet. Its last field is the array that the history is added to.
     fn envelope(&self, spec: &ModelSpec, request: ModelRequest<'_>) -> Value;
@@ -28,6 +28,7 @@ pub fn of(api: Api) -> &'static dyn Dialect {
         Api::Chat => &chat::Chat,
         Api::Responses => &responses::Responses,
         Api::Messages => &messages::Messages,
+        Api::Gemini => &gemini::Gemini,
     }
 }
 

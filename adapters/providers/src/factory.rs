@@ -77,8 +77,9 @@ impl Provider for HttpProvider {
         let session = self.spec.endpoint.quirks.contains(&Quirk::Router).then(|| request.session.0.clone());
         let origin = Origin { model: self.spec.id.clone(), api: self.spec.endpoint.api };
         let (dialect, client, scrubber) = (self.dialect, self.client.clone(), self.client.clone());
+        let route = dialect.route(&self.spec);
         let events = async move {
-            let response = client.post(dialect.route(), body, session).await?;
+            let response = client.post(&route, body, session).await?;
             Ok(stream::decode(response.bytes_stream(), dialect.decoder(), origin))
         };
         events.try_flatten_stream().map_err(move |error| scrubber.scrub(error)).boxed()

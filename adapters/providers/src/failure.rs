@@ -19,7 +19,7 @@ const NO_CREDIT_CODES: &[&str] = &[
 ];
 const NO_CREDIT_WORDS: &[&str] =
     &["credit balance is too low", "api usage limits", "spend limit", "insufficient balance"];
-const BAD_KEY_CODES: &[&str] = &["authentication_error", "invalid_api_key"];
+const BAD_KEY_CODES: &[&str] = &["authentication_error", "invalid_api_key", "API_KEY_INVALID"];
 const RATE_LIMIT_CODES: &[&str] = &["rate_limit_exceeded", "rate_limit_error", "slow_down"];
 const OVERFLOW_CODES: &[&str] = &["context_length_exceeded", "exceed_context_size_error", "request_too_large"];
 const OVERFLOW_WORDS: &[&str] = &[
@@ -38,7 +38,13 @@ const OVERFLOW_WORDS: &[&str] = &[
     "context window exceeded",
 ];
 const REASONING_CODES: &[&str] = &["invalid_encrypted_content"];
-const REASONING_WORDS: &[&str] = &["bound to a different conversation", "invalid `signature`", "invalid signature"];
+const REASONING_WORDS: &[&str] = &[
+    "bound to a different conversation",
+    "invalid `signature`",
+    "invalid signature",
+    "thought signature",
+    "thought_signature",
+];
 const FINAL_CODES: &[&str] =
     &["invalid_request_error", "permission_error", "invalid_prompt", "bio_policy", "cyber_policy", "content_filter"];
 
@@ -73,12 +79,16 @@ fn classify(status: Option<u16>, body: &Value, asked: Option<Duration>) -> Provi
     let error = body.get("error").filter(|error| !error.is_null()).unwrap_or(body);
     let message = message_of(error);
     let words = message.to_lowercase();
-    let codes = [&error["code"], &error["type"], &error["details"]["error_code"]].map(Lenient::text);
+    // Gemini has a list of details, each of another type.
+    let detail =
+        |pointer| error["details"].items().iter().find_map(|item| item.pointer(pointer)).unwrap_or(&Value::Null);
+    let asked = asked.or_else(|| seconds(detail("/retryDelay").text().strip_suffix('s')?, 1.0));
+    let codes = [&error["code"], &error["type"], &error["details"]["error_code"], detail("/reason")].map(Lenient::text);
     let coded = |known: &[&str]| codes.iter().any(|code| known.contains(code));
     let worded = |known: &[&str]| known.iter().any(|fragment| words.contains(fragment));
 
     let fault = match status {
-        _ if coded(NO_CREDIT_CODES) => Fault::NoCredit,
+        _ if coded(NO_CREDIT_CODES) || detail("/violations/0/quotaId").text().contains("PerDay") => Fault::NoCredit,
         Some(402) if asked.is_some() => Fault::RateLimited,
         Some(402) => Fault::NoCredit,
         Some(400 | 403) if worded(NO_CREDIT_WORDS) => Fault::NoCredit,

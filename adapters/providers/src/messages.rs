@@ -14,8 +14,8 @@ use crate::portable;
 pub struct Messages;
 
 impl Dialect for Messages {
-    fn route(&self) -> &'static str {
-        "/messages"
+    fn route(&self, _: &ModelSpec) -> String {
+        "/messages".to_owned()
     }
 
     fn envelope(&self, spec: &ModelSpec, request: ModelRequest<'_>) -> Value {
@@ -52,7 +52,7 @@ impl Dialect for Messages {
             }
             Part::Call(call) => {
                 let input = serde_json::from_str(portable::arguments(call)).unwrap_or_else(|_| json!({}));
-                let (id, name) = (portable::call_id(spec, is_own, &call.id), portable::tool_name(call));
+                let (id, name) = (portable::call_id(spec, is_own, &call.id), portable::tool_name(&call.tool));
                 Some(json!({"type": "tool_use", "id": id, "name": name, "input": input}))
             }
         });

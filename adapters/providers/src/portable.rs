@@ -24,8 +24,8 @@ pub fn call_id(spec: &ModelSpec, is_own: bool, id: &str) -> String {
 }
 
 /// A model can invent a name that its own API then refuses in the history.
-pub fn tool_name(call: &ToolCall) -> String {
-    let name: String = call.tool.chars().take(64).map(|c| if is_plain(c) { c } else { '_' }).collect();
+pub fn tool_name(tool: &str) -> String {
+    let name: String = tool.chars().take(64).map(|c| if is_plain(c) { c } else { '_' }).collect();
     if name.is_empty() { "unnamed".into() } else { name }
 }
 

@@ -13,8 +13,8 @@ use crate::portable;
 pub struct Responses;
 
 impl Dialect for Responses {
-    fn route(&self) -> &'static str {
-        "/responses"
+    fn route(&self, _: &ModelSpec) -> String {
+        "/responses".to_owned()
     }
 
     fn envelope(&self, spec: &ModelSpec, request: ModelRequest<'_>) -> Value {
@@ -70,7 +70,7 @@ impl Dialect for Responses {
             Part::Call(call) => {
                 let mut item = stored(&call.native).unwrap_or_else(|| json!({"type": "function_call"}));
                 item["call_id"] = portable::call_id(spec, is_own, &call.id).into();
-                item["name"] = portable::tool_name(call).into();
+                item["name"] = portable::tool_name(&call.tool).into();
                 item["arguments"] = portable::arguments(call).into();
                 Some(item)
             }

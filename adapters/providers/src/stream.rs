@@ -11,9 +11,9 @@ use ports::{AssistantMessage, Fault, ModelEvent, ModelStream, Origin, ProviderEr
 use serde_json::Value;
 use sse_stream::{Sse, SseByteStream};
 
-use crate::client::root_cause;
 use crate::dialect::{Decoded, Decoder, Progress};
 use crate::failure;
+use support::root_cause;
 
 const MAX_STREAM_BYTES: usize = 256 << 20;
 const KEPT_START_BYTES: usize = 4096;

@@ -20,6 +20,7 @@ const KEYS: &str = "keys.json";
 const TRUSTED: &str = "trusted.json";
 const ALLOWED: &str = "allowed.json";
 const HISTORY: &str = "history.jsonl";
+const CACHE: &str = "cache";
 
 pub struct DiskProfile {
     home: PathBuf,
@@ -68,6 +69,10 @@ impl DiskProfile {
         let text = serde_json::to_string_pretty(&map).map_err(|error| invalid(&path, error))? + "\n";
         replace_file(&path, text.as_bytes(), NewFile::Private).at(&path)
     }
+}
+
+fn file_name(name: &str) -> String {
+    name.replace('/', "%2F") + ".json"
 }
 
 fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>, StoreError> {
@@ -125,6 +130,19 @@ impl Profile for DiskProfile {
         self.update(ALLOWED, &root.to_string_lossy(), |old: Option<BTreeSet<String>>| {
             Some(old.into_iter().flatten().chain(rules.iter().cloned()).collect())
         })
+    }
+
+    fn cached(&self, name: &str) -> Option<Value> {
+        serde_json::from_slice(&read_protected(&self.home.join(CACHE).join(file_name(name)), MAX_FILE_BYTES).ok()?).ok()
+    }
+
+    fn cache(&self, name: &str, value: &Value) {
+        let folder = self.home.join(CACHE);
+        let made = create_private_folder(&folder).map_err(FileError::from).and_then(|()| resolve(&folder));
+        // Whoever misses it makes it again.
+        let _ = made.and_then(|folder| {
+            replace_file(&folder.join(file_name(name)), value.to_string().as_bytes(), NewFile::Private)
+        });
     }
 
     fn prompt_history(&self) -> Result<Vec<String>, StoreError> {

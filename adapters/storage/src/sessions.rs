@@ -97,6 +97,10 @@ impl Sessions for DiskSessions {
         SessionId(uuid::Uuid::now_v7().to_string())
     }
 
+    fn subagents(&self, parent: &SessionId) -> Arc<dyn Sessions> {
+        Arc::new(Self { folder: self.folder.join("subagents").join(&parent.0) })
+    }
+
     fn ids(&self) -> Result<Vec<SessionId>, StoreError> {
         Ok(self.logs()?.into_iter().map(|(id, _)| id).collect())
     }

@@ -3,6 +3,7 @@
 mod atomic;
 mod exact;
 mod http;
+mod lines;
 mod process;
 mod protected;
 mod resolve;
@@ -11,7 +12,8 @@ mod undertaker;
 
 pub use atomic::{NewFile, replace_file};
 pub use exact::open_folder;
-pub use http::Http;
+pub use http::{Http, install_cryptography, read_up_to, root_cause};
+pub use lines::bounded_lines;
 pub use process::{GRACE, ProcessGroup};
 pub use protected::{Access, create_private_folder, open_protected, open_resolved, read_bounded, read_protected};
 pub use resolve::{name_for, resolve};

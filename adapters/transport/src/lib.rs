@@ -5,7 +5,6 @@ mod remote;
 mod server;
 mod socket;
 
-pub use lines::bounded_lines;
 pub use remote::{RemoteEngine, Welcome};
 pub use server::link;
 pub use socket::{Listener, SocketFolder};

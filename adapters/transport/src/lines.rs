@@ -1,26 +1,7 @@
 use std::io;
 
-use futures::{Stream, StreamExt, stream};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-
-/// Each line that is not blank. One over `limit` is skipped to its end, in bounded memory, and stands as `None`.
-pub fn bounded_lines(
-    reader: impl AsyncRead + Send + Unpin,
-    limit: usize,
-) -> impl Stream<Item = Option<Vec<u8>>> + Send {
-    let lines = stream::unfold(BufReader::new(reader), move |mut reader| async move {
-        let (mut line, mut is_too_long) = (Vec::new(), false);
-        loop {
-            let length = (&mut reader).take(limit as u64).read_until(b'\n', &mut line).await.ok()?;
-            if length < limit || line.ends_with(b"\n") {
-                return (length > 0 || is_too_long).then(|| ((!is_too_long).then_some(line), reader));
-            }
-            is_too_long = true;
-            line.clear();
-        }
-    });
-    lines.filter(|line| std::future::ready(line.as_ref().is_none_or(|line| !line.trim_ascii().is_empty())))
-}
+use futures::{Stream, StreamExt};
+use tokio::io::{AsyncWrite, AsyncWriteExt};
 
 /// Lines that are ready together go out in one write.
 pub async fn write_all(

@@ -10,7 +10,8 @@ use ports::wire::{Call, Outbound, PROTOCOL, Request};
 use ports::{Command, Engine, EngineError, Event, Numbered, Query, Reply, Snapshot, Subscription};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::lines::{bounded_lines, write_all};
+use crate::lines::write_all;
+use support::bounded_lines;
 
 /// A whole stored session can come as one reply.
 const MAX_LINE_BYTES: usize = 1 << 30;

@@ -7,7 +7,8 @@ use ports::{EngineError, ErrorKind};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::lines::{bounded_lines, write_all};
+use crate::lines::write_all;
+use support::bounded_lines;
 
 /// Room for the largest prompt, however it is escaped.
 const MAX_LINE_BYTES: usize = 64 << 20;

@@ -1,4 +1,4 @@
-//! Runs git, so that it only reads and starts no program that a repository's config names.
+//! Runs git, so that reading starts no program that a repository's config names.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -103,6 +103,15 @@ impl Git {
 }
 
 impl Repository for Git {
+    fn add_worktree(&self, root: &Path, path: &Path, branch: &str) -> Result<(), String> {
+        let exists =
+            output(self.command(root, &["show-ref", "--verify", "-q"]).arg(format!("refs/heads/{branch}"))).is_ok();
+        // One --force gets past the record of a worktree whose folder was deleted by hand.
+        let mut command = self.command(root, &["worktree", "add", "--quiet", "--force"]);
+        output(if exists { command.arg(path).arg(branch) } else { command.args(["-b", branch]).arg(path).arg("HEAD") })
+            .map(drop)
+    }
+
     fn merge_base(&self, root: &Path, branch: &str) -> Result<String, String> {
         line(&mut self.command(root, &["merge-base", "--end-of-options", "HEAD", branch]))
     }

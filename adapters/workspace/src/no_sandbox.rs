@@ -19,7 +19,7 @@ impl Holder {
         Err(io::Error::other("magi has none for this system"))
     }
 
-    pub async fn run(&self, _: &Path, _: &ShellCommand, _: io::PipeWriter) -> io::Result<Confined> {
+    pub async fn run(&self, _: &Path, _: &ShellCommand, _: [std::os::fd::OwnedFd; 3]) -> io::Result<Confined> {
         match *self {}
     }
 

@@ -2,25 +2,23 @@
 
 mod holders;
 mod saved;
+mod streams;
 
+use std::fs::File;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, Weak};
 
 use async_trait::async_trait;
-use futures::{StreamExt, stream};
-use ports::{Environment, Exit, Fence, Sandbox, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
+use ports::{Environment, Exit, Fence, Pipes, Sandbox, SavedOutput, Shell, ShellCommand, ShellStream};
 use support::ProcessGroup;
-use tokio::io::AsyncReadExt;
-use tokio::net::unix::pipe;
 use tokio::process::Command;
 
 use crate::sandbox::{Confined, Holder};
 use holders::Holders;
-
-const CHUNK_BYTES: usize = 64 << 10;
 
 type Leftovers = Mutex<Vec<ProcessGroup>>;
 
@@ -34,6 +32,24 @@ pub struct SystemShell {
 impl SystemShell {
     pub fn new(home: &Path) -> Self {
         Self { output_folder: home.join("output"), leftovers: Arc::default(), holders: Arc::default() }
+    }
+
+    /// `handles` become its standard input, output and error.
+    async fn spawn(&self, command: &ShellCommand, handles: [OwnedFd; 3]) -> io::Result<Running> {
+        let interpreter = interpreter(&command.environment);
+        if let Some(confinement) = &command.confinement {
+            // A package manager could not make its own cache, since the folder above stays read-only.
+            for cache in confinement.fence.caches.iter().filter(|_| confinement.has_network) {
+                let _ = std::fs::create_dir(cache);
+            }
+            let holder = self.holder(&confinement.fence).await?;
+            return holder.run(&interpreter, command, handles).await.map(Running::Confined);
+        }
+        let (mut process, [input, output, errors]) = (Command::new(interpreter), handles);
+        process.arg("-c").arg(&command.script).current_dir(&command.folder);
+        process.env_clear().envs(command.environment.iter()).stdin(input).stdout(output).stderr(errors);
+        let group = Some(ProcessGroup::spawn(process)?);
+        Ok(Running::Free(Free { group, leftovers: Arc::downgrade(&self.leftovers) }))
     }
 
     async fn holder(&self, fence: &Arc<Fence>) -> io::Result<Arc<Holder>> {
@@ -56,34 +72,14 @@ impl Shell for SystemShell {
     async fn start(&self, command: ShellCommand) -> io::Result<ShellStream> {
         // One pipe for both outputs keeps them in the order written.
         let (reader, writer) = io::pipe()?;
-        let interpreter = interpreter(&command.environment);
-        let running = match &command.confinement {
-            Some(confinement) => {
-                // A package manager could not make its own cache, since the folder above stays read-only.
-                for cache in confinement.fence.caches.iter().filter(|_| confinement.has_network) {
-                    let _ = std::fs::create_dir(cache);
-                }
-                Running::Confined(self.holder(&confinement.fence).await?.run(&interpreter, &command, writer).await?)
-            }
-            None => {
-                let mut process = Command::new(interpreter);
-                process
-                    .arg("-c")
-                    .arg(&command.script)
-                    .current_dir(&command.folder)
-                    .env_clear()
-                    .envs(command.environment.iter());
-                process.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-                Running::Free(Free {
-                    group: Some(ProcessGroup::spawn(process)?),
-                    leftovers: Arc::downgrade(&self.leftovers),
-                })
-            }
-        };
-        let pipe = pipe::Receiver::from_owned_fd(reader.into())?;
-        Ok(stream::unfold(Some((running, Some(pipe))), async |state| Some(next(state?).await))
-            .flat_map(stream::iter)
-            .boxed())
+        let handles = [File::open("/dev/null")?.into(), writer.try_clone()?.into(), writer.into()];
+        streams::events(self.spawn(&command, handles).await?, reader, None)
+    }
+
+    async fn converse(&self, command: ShellCommand) -> io::Result<Pipes> {
+        let [input, output, errors] = [io::pipe()?, io::pipe()?, io::pipe()?];
+        let running = self.spawn(&command, [input.0.into(), output.1.into(), errors.1.into()]).await?;
+        Ok(Pipes { input: streams::feeder(input.1)?, events: streams::events(running, output.0, Some(errors.0))? })
     }
 
     async fn sandbox(&self, fence: Arc<Fence>) -> Sandbox {
@@ -145,31 +141,6 @@ impl Drop for Free {
             group.terminate();
         }
     }
-}
-
-type State = (Running, Option<pipe::Receiver>);
-
-async fn next((mut running, pipe): State) -> (Vec<ShellEvent>, Option<State>) {
-    let Some(mut pipe) = pipe else { return (vec![ShellEvent::Exited(running.wait().await)], None) };
-    let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-    tokio::select! {
-        biased;
-        exit = running.wait() => (vec![ShellEvent::Output(drain(pipe)), ShellEvent::Exited(exit)], None),
-        read = pipe.read_buf(&mut chunk) => match read {
-            Ok(1..) => (vec![ShellEvent::Output(chunk)], Some((running, Some(pipe)))),
-            _ => (Vec::new(), Some((running, None))),
-        },
-    }
-}
-
-/// What the pipe holds now. A background child may hold it open, so its end is never awaited.
-fn drain(mut pipe: pipe::Receiver) -> Vec<u8> {
-    let mut rest = vec![0; rustix::io::ioctl_fionread(&pipe).unwrap_or(0) as usize];
-    let length = rustix::io::read(&pipe, &mut rest[..]).unwrap_or(0);
-    rest.truncate(length);
-    // Closing the pipe would kill a server with SIGPIPE at its next log line.
-    tokio::spawn(async move { tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await });
-    rest
 }
 
 #[cfg(test)]

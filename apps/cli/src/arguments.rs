@@ -1,5 +1,6 @@
 //! The definition of every command and flag.
 
+mod mcp;
 mod review;
 mod sessions;
 
@@ -10,6 +11,7 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser};
 use ports::{Effort, Flags, Mode, ModelId, SessionChoice};
 
+pub use mcp::{McpAddition, McpCommand};
 pub use review::{Place, ReviewCommand, RewindArguments, ScopeArguments};
 pub use sessions::{Listing, SessionsCommand};
 
@@ -64,9 +66,27 @@ pub struct SessionArguments {
     /// Allow this unasked, as in 'cargo test', 'network:npm install' or 'outside:git commit'; can be repeated
     #[arg(long, value_name = "RULE")]
     allow: Vec<String>,
+    /// Work in a git worktree of its own, beside the repository; an existing NAME is used again
+    #[arg(short, long, value_name = "NAME", num_args = 0..=1, default_missing_value = "")]
+    worktree: Option<String>,
+    /// Fail a turn that is not done after this many requests
+    #[arg(long, value_name = "N")]
+    max_steps: Option<NonZeroU32>,
+    /// Fail a turn that is not done when it has cost this much
+    #[arg(long, value_name = "DOLLARS", value_parser = dollars)]
+    max_cost: Option<f64>,
+}
+
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    text.trim_start_matches('$').parse().ok().filter(|cost: &f64| *cost > 0.0).ok_or("it must be a number above 0")
 }
 
 impl SessionArguments {
+    /// In `--worktree "Fix the test"`, what looks like the flag's value is the prompt: a name has no spaces.
+    pub fn swallowed_prompt(&mut self) -> Option<String> {
+        self.worktree.as_mut().filter(|name| name.contains(char::is_whitespace)).map(std::mem::take)
+    }
+
     pub fn choice(&self) -> SessionChoice {
         match (&self.resume, self.latest) {
             (Some(id), _) => SessionChoice::Id(id.clone()),
@@ -81,6 +101,9 @@ impl SessionArguments {
             effort: self.effort,
             permissions: self.permissions,
             allow: self.allow.clone(),
+            worktree: self.worktree.clone(),
+            max_steps: self.max_steps,
+            max_cost_usd: self.max_cost,
             ..Flags::default()
         }
     }
@@ -129,6 +152,9 @@ pub enum Subcommand {
         #[arg(long)]
         json: bool,
     },
+    /// Add, list, remove or log in to MCP servers
+    #[command(subcommand, after_help = "Example:\n  magi mcp add tracker https://example.com/mcp")]
+    Mcp(McpCommand),
     /// Store a provider's key, read from stdin, or a command that prints it
     #[command(after_help = "Example:\n  magi login anthropic --command \"pass show anthropic\"")]
     Login(LoginArguments),
@@ -210,9 +236,12 @@ pub struct RunArguments {
     /// Attach a text file or an image; can be repeated
     #[arg(short, long, value_name = "FILE")]
     pub attach: Vec<PathBuf>,
-    /// Fail if the model is not done after this many requests
-    #[arg(long, value_name = "N")]
-    pub max_steps: Option<NonZeroU32>,
+    /// Keep working until this command passes; the exit status says whether it did
+    #[arg(long, value_name = "COMMAND")]
+    pub until: Option<String>,
+    /// Print an answer in JSON that fits this JSON Schema, or fail
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
     /// Leave the turn to the daemon, print the session's id and return
     #[arg(long, conflicts_with = "json")]
     pub detach: bool,

@@ -3,6 +3,7 @@
 mod arguments;
 mod failure;
 mod inspect;
+mod mcp;
 mod output;
 mod review;
 mod run;
@@ -48,7 +49,8 @@ pub struct Command {
 
 /// Exits by itself on wrong usage, `--help` and `--version`.
 pub fn parse() -> Invocation {
-    let Arguments { prompt, session, daemon, root, subcommand } = Arguments::parse().checked();
+    let Arguments { prompt, mut session, daemon, root, subcommand } = Arguments::parse().checked();
+    let prompt = prompt.or_else(|| session.swallowed_prompt());
     let flags = Flags { root, ..session.flags() };
     match subcommand {
         None => Invocation::Screen { flags, session: session.choice(), prompt, on_daemon: daemon },
@@ -91,6 +93,7 @@ async fn route(Command { subcommand, flags }: Command) -> Result<(), Failure> {
         Subcommand::Context { full, json } => inspect::context(&*engine()?, full, json).await,
         Subcommand::Skills { json } => inspect::skills(&*engine()?, json).await,
         Subcommand::Models { provider, json } => inspect::models(&*engine()?, provider, json).await,
+        Subcommand::Mcp(command) => mcp::run(&*engine()?, command).await,
         Subcommand::Sessions(command) => sessions::run(&*engine()?, command).await,
         Subcommand::Review(command) => review::review(&*engine()?, command).await,
         Subcommand::Rewind(arguments) => review::rewind(&*engine()?, arguments).await,

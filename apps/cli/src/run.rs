@@ -18,12 +18,21 @@ use crate::output::{note, print, print_json};
 pub use input::speaks_within;
 use progress::Progress;
 
-pub async fn run(arguments: RunArguments, root: Option<PathBuf>) -> Result<(), Failure> {
+pub async fn run(mut arguments: RunArguments, root: Option<PathBuf>) -> Result<(), Failure> {
+    arguments.prompt.splice(..0, arguments.session.swallowed_prompt());
     let mut printer = Printer::new(arguments.json);
     let running = async {
-        let launch = wiring::launch(Flags { root, max_steps: arguments.max_steps, ..arguments.session.flags() })?;
+        let launch = wiring::launch(Flags { root, ..arguments.session.flags() })?;
         let attachments = arguments.attach.iter().map(|path| launch.folder.join(path)).collect();
-        let prompt = Prompt { text: input::prompt(&arguments.prompt)?, attachments, mentions: Vec::new() };
+        let (until, schema) = (arguments.until, arguments.schema.as_deref().map(input::schema).transpose()?);
+
+        let prompt = Prompt {
+            text: input::prompt(&arguments.prompt, until.is_some())?,
+            attachments,
+            mentions: Vec::new(),
+            until,
+            schema,
+        };
         if arguments.detach {
             return detach(&*wiring::daemon::engine(launch).await?, arguments.session.choice(), prompt).await;
         }

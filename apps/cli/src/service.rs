@@ -69,6 +69,7 @@ pub async fn follow(engine: &dyn Engine, id: String) -> Result<(), Failure> {
     if !is_running && outcome.is_none() {
         // A crash cut it short. The log gets this entry with the next prompt.
         let event = Event::Entry(Entry::TurnEnded {
+            usage: Default::default(),
             outcome: outcome.insert(ports::Outcome::Interrupted).clone(),
             elapsed_ms: 0,
         });

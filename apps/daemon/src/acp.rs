@@ -13,7 +13,7 @@ use agent_client_protocol::v1::schema::{
 };
 use agent_client_protocol::{Agent, Error, Lines, Result, on_receive_notification, on_receive_request};
 use futures::StreamExt;
-use ports::{Command, EngineError, Launch, SessionChoice};
+use ports::{Command, EngineError, Launch, McpServer, SessionChoice};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
@@ -37,9 +37,21 @@ fn failure(cause: impl ToString) -> Error {
     Error::new(INTERNAL, cause.to_string())
 }
 
+/// The protocol lists variables and headers as names with values, where settings have maps.
+fn mcp_server(named: &Value) -> Result<(String, McpServer)> {
+    let (mut server, name) = (named.clone(), |named: &Value| named["name"].as_str().unwrap_or_default().to_owned());
+    for key in ["env", "headers"] {
+        server[key] =
+            named[key].as_array().into_iter().flatten().map(|pair| (name(pair), pair["value"].clone())).collect();
+    }
+    Ok((name(named), typed(server)?))
+}
+
 impl Sessions {
-    async fn open(&self, folder: std::path::PathBuf, choice: SessionChoice) -> Result<Arc<Session>> {
-        let session = Arc::new(Session::open(Launch { folder, ..self.launch.clone() }, choice).await.map_err(failure)?);
+    async fn open(&self, folder: std::path::PathBuf, servers: Value, choice: SessionChoice) -> Result<Arc<Session>> {
+        let mut launch = Launch { folder, ..self.launch.clone() };
+        launch.flags.mcp_servers = servers.as_array().into_iter().flatten().map(mcp_server).collect::<Result<_>>()?;
+        let session = Arc::new(Session::open(launch, choice).await.map_err(failure)?);
         self.open.lock().expect("no holder panics").insert(session.id.clone(), session.clone());
         Ok(session)
     }
@@ -67,8 +79,11 @@ pub async fn serve(launch: Launch) -> Result<()> {
         .v1()
         .on_receive_request(
             async |_: InitializeRequest, responder, _| {
-                let capabilities =
-                    json!({"loadSession": true, "promptCapabilities": {"image": true, "embeddedContext": true}});
+                let capabilities = json!({
+                    "loadSession": true,
+                    "promptCapabilities": {"image": true, "embeddedContext": true},
+                    "mcpCapabilities": {"http": true},
+                });
                 let info = json!({"name": "magi", "version": ports::wire::VERSION});
                 responder.respond_with_result(typed(
                     json!({"protocolVersion": 1, "agentCapabilities": capabilities, "agentInfo": info}),
@@ -78,7 +93,7 @@ pub async fn serve(launch: Launch) -> Result<()> {
         )
         .on_receive_request(
             async move |request: NewSessionRequest, responder, _| {
-                let opened = for_new.open(request.cwd, SessionChoice::New).await;
+                let opened = for_new.open(request.cwd, json!(request.mcp_servers), SessionChoice::New).await;
                 responder.respond_with_result(
                     opened.and_then(|session| typed(json!({"sessionId": session.id, "modes": session.modes}))),
                 )
@@ -91,7 +106,13 @@ pub async fn serve(launch: Launch) -> Result<()> {
                     let session = match for_load.get(&request.session_id) {
                         Ok(session) => session,
                         Err(_) => {
-                            for_load.open(request.cwd, SessionChoice::Id(request.session_id.0.to_string())).await?
+                            for_load
+                                .open(
+                                    request.cwd,
+                                    json!(request.mcp_servers),
+                                    SessionChoice::Id(request.session_id.0.to_string()),
+                                )
+                                .await?
                         }
                     };
                     session.replay(&connection).await.and_then(|()| typed(json!({"modes": session.modes})))

@@ -1,6 +1,6 @@
 //! A tool call and its result, each in a few words.
 
-use ports::{Detail, Exit, ToolCall, ToolResult};
+use ports::{Detail, Exit, StepState, ToolCall, ToolResult};
 use serde_json::Value;
 
 use crate::{duration, safe_line};
@@ -12,7 +12,14 @@ pub fn call_title(call: &ToolCall) -> String {
     let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
     let text = |key: &str| arguments[key].as_str().unwrap_or_default();
     let title = match call.tool.as_str() {
-        "bash" => format!("$ {}", text("command")),
+        "bash" => format!("$ {}{}", text("command"), if arguments["background"] == true { " &" } else { "" }),
+        "job" => format!("job {} {}", arguments["id"], text("action")),
+        "plan" => "plan".to_owned(),
+        "subagent" if text("profile").is_empty() => format!("subagent: {}", text("task")),
+        "subagent" => format!("subagent {}: {}", text("profile"), text("task")),
+        "web_fetch" => format!("fetch {}", text("url")),
+        "mcp_search" => format!("mcp_search {}", text("query")),
+        "mcp_call" => format!("{} {}", text("tool"), arguments["arguments"]),
         tool @ ("grep" | "find") if !text("path").is_empty() => {
             format!("{tool} {} in {}", text("pattern"), text("path"))
         }
@@ -31,17 +38,30 @@ pub fn result_summary(result: &ToolResult) -> String {
     match &result.detail {
         Some(Detail::Change { added, removed, .. }) => format!("+{added} -{removed}"),
         Some(Detail::Command { exit }) => exit_summary(*exit, result.elapsed_ms),
-        None => duration(result.elapsed_ms),
+        Some(Detail::Plan { steps }) => {
+            format!(
+                "{} of {} done",
+                steps.iter().filter(|step| step.state == StepState::Completed).count(),
+                steps.len()
+            )
+        }
+        Some(Detail::Subagent { .. }) | None => duration(result.elapsed_ms),
     }
 }
 
 pub fn exit_summary(exit: Exit, elapsed_ms: u64) -> String {
-    let time = duration(elapsed_ms);
+    if exit == Exit::Code(0) {
+        duration(elapsed_ms)
+    } else {
+        format!("{}, {}", describe_exit(exit), duration(elapsed_ms))
+    }
+}
+
+pub fn describe_exit(exit: Exit) -> String {
     match exit {
-        Exit::Code(0) => time,
-        Exit::Code(code) => format!("exit {code}, {time}"),
-        Exit::Signal(signal) => format!("signal {signal}, {time}"),
-        Exit::TimedOut => format!("timed out, {time}"),
-        Exit::Interrupted => format!("interrupted, {time}"),
+        Exit::Code(code) => format!("exit {code}"),
+        Exit::Signal(signal) => format!("signal {signal}"),
+        Exit::TimedOut => "timed out".to_owned(),
+        Exit::Interrupted => "interrupted".to_owned(),
     }
 }

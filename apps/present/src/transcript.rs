@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ports::{AssistantMessage, Changes, Cut, Entry, Event, Level, Outcome, Page, Part, UserMessage};
+use ports::{AssistantMessage, Changes, Cut, Entry, Event, Level, Note, Outcome, Page, Part, Reporter, UserMessage};
 
-use crate::{amount, changes_summary};
+use crate::{amount, changes_summary, dollars};
 pub use call::{Call, CallState};
 use pieces::Splitter;
 
@@ -26,6 +26,8 @@ pub enum Content {
     Calls(Vec<Call>),
     /// The files that a turn changed.
     Changes(String),
+    /// What the model was told by a check or a hook: a headline, and what was printed.
+    Report(String, String),
     Notice(Level, String),
     Failure(String),
 }
@@ -154,13 +156,21 @@ impl Transcript {
             Entry::Dropped { .. } => {
                 self.add(notice("The provider refused an image or old reasoning; it is left out."))
             }
-            Entry::TurnEnded { outcome, .. } => {
+            // A job's end was a notice when it happened.
+            Entry::Note(Note::Report { from: Reporter::Check | Reporter::Hook, headline, detail }) => {
+                self.add(Content::Report(headline.clone(), detail.clone()))
+            }
+            Entry::TurnEnded { outcome, usage, .. } => {
                 self.drop_live();
                 match outcome {
                     Outcome::Done => {}
                     Outcome::Interrupted => self.add(notice("Interrupted.")),
                     Outcome::Failed { message } => self.add(Content::Failure(message.clone())),
                 }
+                usage
+                    .cost_usd
+                    .into_iter()
+                    .for_each(|cost| self.add(notice(&format!("This turn cost {}.", dollars(cost)))));
             }
             Entry::Changes { changes, .. } => {
                 self.drop_live();
@@ -178,7 +188,11 @@ impl Transcript {
                     Cut::From(_) => format!("Rewound to here; {files}. /redo takes that back."),
                 }));
             }
-            Entry::Setup(_) | Entry::Checkpoint { .. } | Entry::Note(_) | Entry::ModelChosen { .. } => {}
+            Entry::Setup(_)
+            | Entry::Checkpoint { .. }
+            | Entry::Note(_)
+            | Entry::ModelChosen { .. }
+            | Entry::Spent { .. } => {}
         }
     }
 

@@ -32,10 +32,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-pub fn live_word(state: ports::LiveState) -> &'static str {
-    match state {
-        ports::LiveState::Waiting => "waiting for you",
-        ports::LiveState::Working => "working",
-        ports::LiveState::Done => "done",
+/// A small cost keeps the digits that tell it from nothing.
+pub fn dollars(cost: f64) -> String {
+    match cost {
+        0.0 | 0.1.. => format!("${cost:.2}"),
+        0.0001.. => format!("${cost:.4}"),
+        _ => "<$0.0001".to_owned(),
     }
 }

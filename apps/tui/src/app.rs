@@ -1,5 +1,6 @@
 //! Routes events and input to the parts of the screen. It does no I/O: what it wants done goes to the outbox.
 
+mod background;
 mod commands;
 mod consent;
 mod draw;

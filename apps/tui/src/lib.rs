@@ -14,6 +14,7 @@ mod fuzzy;
 mod keys;
 mod menu;
 mod outbox;
+mod plan;
 mod review;
 mod session;
 mod status;

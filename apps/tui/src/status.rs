@@ -1,7 +1,7 @@
 //! The last line of the screen.
 
 use ports::{Mode, SandboxLevel, Status, SummaryState};
-use present::{amount, count, safe_line};
+use present::{amount, count, dollars, safe_line};
 use ratatui::text::Span;
 
 use crate::text::theme;
@@ -38,6 +38,8 @@ pub fn status_line(status: &Status, width: usize) -> Vec<Span<'static>> {
         (3, Some(mode)),
         (0, status.branch.clone().map(dim)),
         (1, context.map(dim)),
+        (1, status.usage.cost_usd.map(dollars).map(dim)),
+        (1, (status.jobs > 0).then(|| Span::styled(count(status.jobs, "job"), theme::ACCENT))),
         (1, comments),
         (1, paused),
     ];

@@ -11,6 +11,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::text::draw_line;
+pub use block::write_whole;
 pub use call::diff_rows;
 pub use layouts::Layouts;
 pub use search::Search;

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use domain::{Outside, SessionEngine};
+use extensions::{HttpWeb, Lsp, Rmcp, SchemaValidator};
 use ports::{Engine, Launch, Providers};
 use providers::{HttpProviders, O200k};
 use storage::{DiskComments, DiskLogScanner, DiskProfile, DiskSessions};
@@ -31,6 +32,10 @@ pub fn outside(launch: &Launch) -> Outside {
         profile: Arc::new(DiskProfile::new(&launch.home)),
         sessions: Arc::new(DiskSessions::new(&launch.home)),
         providers: Arc::new(HttpProviders::new(&launch.environment)),
+        mcp: Arc::new(Rmcp::new(&launch.home, &launch.environment)),
+        languages: Arc::new(Lsp),
+        web: Arc::new(HttpWeb::new(&launch.environment)),
+        validator: Arc::new(SchemaValidator),
         clock: runtime.clone(),
         spawner: runtime,
     }

@@ -9,6 +9,6 @@ mod trace;
 
 pub use demo::Demo;
 pub use engine::local_engine;
-pub use process::{StopSignals, block_on, launch, run_if_helper};
+pub use process::{StopSignals, block_on, browse, launch, run_if_helper};
 pub use service::{Connection, PersistentService};
-pub use transport::bounded_lines;
+pub use support::bounded_lines;

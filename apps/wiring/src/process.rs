@@ -1,6 +1,7 @@
 //! The edge of the process: the one place that reads its folder, environment and signals.
 
 use std::io;
+use std::process::{Command, Stdio};
 
 use ports::{EngineError, Environment, Flags, Launch};
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -43,6 +44,15 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 /// With a handler, a file size limit fails the write as a full disk does, and does not kill the process.
 pub fn survive_full_files() -> io::Result<Signal> {
     signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))
+}
+
+/// Opens a web page in the user's browser, if there is one. A server chose the address, so no other scheme is opened.
+pub fn browse(url: &str) {
+    let usual = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    let mut command = Command::new(std::env::var_os("BROWSER").unwrap_or(usual.into()));
+    if url.starts_with("https://") || url.starts_with("http://") {
+        let _ = command.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    }
 }
 
 /// The signals that ask a process to end.

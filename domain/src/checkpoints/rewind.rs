@@ -80,7 +80,7 @@ pub async fn run(session: Arc<Session>, rewind: Rewind, force: bool) -> Result<(
     session.journal.close_unfinished()?;
     let rewinding = session.clone();
     let prompt = session.outside.blocking(move |_| carry_out(&rewinding, rewind, force)).await?;
-    session.report_usage();
+    session.report_context();
     prompt.into_iter().for_each(|text| session.hub.publish(Event::Returned { texts: vec![text] }));
     Ok(())
 }

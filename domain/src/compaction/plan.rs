@@ -85,7 +85,8 @@ impl Plan {
             .filter(|item| size(item) > each)
             .map(|item| (item.text.len() as u64 * each / size(item)) as usize)
             .min();
-        let mut pinned: Vec<_> = skills.iter().chain(&requests).map(|item| item.index).collect();
+        let mut pinned: Vec<_> =
+            skills.iter().chain(&requests).chain(&earlier(Kind::Plan)).map(|item| item.index).collect();
         pinned.sort_unstable();
         pinned.dedup();
 

@@ -34,7 +34,7 @@ impl Job<'_> {
     pub async fn run(self, record: &[Message]) -> Result<String, String> {
         let chosen = self.session.config().settings.compaction.model.clone();
         let model = aside::model(self.session, chosen.clone()).await?;
-        let window = chosen.and(model.context_window).or(self.window).unwrap_or(ASSUMED_WINDOW);
+        let window = chosen.and(model.facts.context_window).or(self.window).unwrap_or(ASSUMED_WINDOW);
         let mut part_tokens = window / 2;
         // Each refusal halves the parts, so this ends.
         loop {

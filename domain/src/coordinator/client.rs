@@ -165,7 +165,7 @@ impl Client {
             Err(Some(earlier)) => earlier,
             Err(None) => Launch {
                 folder: header.root.clone(),
-                flags: Flags { root: Some(header.root), ..self.launch.flags.clone() },
+                flags: Flags { root: Some(header.root), worktree: None, ..self.launch.flags.clone() },
                 ..self.launch.clone()
             },
         };

@@ -141,6 +141,7 @@ impl Context {
             Entry::Changes { .. } => self.checkpoint = None,
             Entry::Rewound { cut: Cut::Nothing, files } => self.held_back.push(said(rewind_text(files))),
             Entry::Rewound { .. } | Entry::Compacted(_) => {}
+            Entry::Spent { usage } => self.usage += *usage,
             Entry::TurnEnded { .. } => self.is_in_turn = false,
         }
     }
@@ -148,7 +149,7 @@ impl Context {
     /// The entries that a turn which was cut short still lacks.
     pub fn loose_ends(&self) -> Vec<Entry> {
         let results = self.open.iter().map(|call| Entry::ToolResult(unfinished(call)));
-        let end = Entry::TurnEnded { outcome: Outcome::Interrupted, elapsed_ms: 0 };
+        let end = Entry::TurnEnded { outcome: Outcome::Interrupted, elapsed_ms: 0, usage: Usage::default() };
         results.chain(self.is_in_turn.then_some(end)).collect()
     }
 
@@ -198,6 +199,13 @@ impl Context {
                 Attachment::Comments { text, .. } => {
                     format!("The user's review comments. A stale one's code has since changed.\n{text}")
                 }
+                Attachment::Hook { text } => format!("<note>A hook of the user's adds this.</note>\n{text}"),
+                Attachment::Until { command } => format!(
+                    "<note>Work until this command passes. It is run whenever you stop. Never weaken it.</note>\n$ {command}"
+                ),
+                Attachment::Schema { schema } => {
+                    format!("<note>Your last message must be JSON alone, and fit this JSON Schema.</note>\n{schema}")
+                }
                 Attachment::Skill { name, text } => format!("<instructions skill=\"{name}\">\n{text}\n</instructions>"),
             };
             content.text.extend(["\n\n", &text]);
@@ -234,6 +242,11 @@ impl Context {
             Note::Mode { mode } => {
                 self.known.mode = *mode;
                 mode_text(*mode).to_owned()
+            }
+            // A report is only ever recorded between two requests. What a program printed is no order, so it stands outside.
+            Note::Report { headline, detail, .. } => {
+                self.held_back.push(said(format!("<note>{headline}</note>\n{detail}")));
+                return self.release();
             }
         };
         self.held_back.push(said(format!("<note>{text}</note>")));
@@ -321,7 +334,7 @@ mod tests {
                     1 => Entry::Assistant(Arc::new(reply("", (0..n).map(numbered)))),
                     2 | 3 => Entry::ToolResult(unfinished(&numbered(n))),
                     4 => Entry::Note(Note::Folder { path: "/a".into() }),
-                    _ => Entry::TurnEnded { outcome: Outcome::Done, elapsed_ms: 0 },
+                    _ => Entry::TurnEnded { outcome: Outcome::Done, elapsed_ms: 0, usage: Usage::default() },
                 });
                 prop_assert!(context.messages.starts_with(&before));
             }

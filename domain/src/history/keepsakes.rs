@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use ports::{AssistantMessage, Attachment, Compaction, Detail, Entry, Part, ToolCall, ToolResult};
+use ports::{AssistantMessage, Attachment, Compaction, Detail, Entry, Part, PlanStep, ToolCall, ToolResult};
 use serde_json::Value;
 
 use crate::prompt::guide_text;
 use crate::text::ends;
+use crate::tools::plan_text;
 
 const MAX_NAMED_FILES: usize = 200;
 
@@ -17,6 +18,8 @@ pub enum Kind {
     Guide,
     Skill,
     Request,
+    /// Only the last is kept.
+    Plan,
 }
 
 #[derive(Clone)]
@@ -31,6 +34,7 @@ pub struct Keepsake {
 pub struct Keepsakes {
     pub items: Vec<Keepsake>,
     pub changed_files: BTreeSet<String>,
+    pub plan: Vec<PlanStep>,
     /// That of the last compaction.
     pub summary: Option<String>,
 }
@@ -46,7 +50,9 @@ impl Keepsakes {
                         Attachment::Skill { text, .. } => {
                             self.add(index, Kind::Skill, format!("<instructions>\n{text}\n</instructions>"))
                         }
-                        Attachment::Comments { text, .. } => request.extend(["\n", text]),
+                        Attachment::Comments { text, .. } | Attachment::Hook { text } => request.extend(["\n", text]),
+                        Attachment::Until { command } => request.extend(["\n[until this passes: ", command, "]"]),
+                        Attachment::Schema { schema } => request += &format!("\n[answer in JSON that fits {schema}]"),
                         Attachment::File { name, .. } | Attachment::Image { name, .. } => {
                             request.extend(["\n[attached ", name, "]"])
                         }
@@ -56,6 +62,11 @@ impl Keepsakes {
             }
             Entry::ToolResult(result) => match &result.detail {
                 Some(Detail::Change { path, .. }) => drop(self.changed_files.insert(path.clone())),
+                Some(Detail::Plan { steps }) => {
+                    self.plan.clone_from(steps);
+                    self.items.retain(|item| item.kind != Kind::Plan);
+                    self.add(index, Kind::Plan, format!("<plan>\n{}</plan>", plan_text(steps)));
+                }
                 _ if result.tool == "skill" && result.success => {
                     self.add(index, Kind::Skill, format!("<instructions>\n{}\n</instructions>", result.content));
                 }
@@ -81,7 +92,7 @@ impl Keepsakes {
                 .to_owned();
         for item in &self.items {
             let _ = match item.kind {
-                Kind::Guide | Kind::Skill => writeln!(text, "{}", item.text),
+                Kind::Guide | Kind::Skill | Kind::Plan => writeln!(text, "{}", item.text),
                 Kind::Request => writeln!(
                     text,
                     "<earlier_request>\n{}\n</earlier_request>",

@@ -106,7 +106,11 @@ impl ProviderEntry {
             None => preset.base_urls.iter().map(|url| (*url).to_owned()).collect(),
         };
 
-        let usual_auth = if api == Api::Messages { Auth::XApiKey } else { Auth::Bearer };
+        let usual_auth = match api {
+            Api::Messages => Auth::XApiKey,
+            Api::Gemini => Auth::XGoogApiKey,
+            Api::Chat | Api::Responses => Auth::Bearer,
+        };
         let usual_auth = preset.key_variables.first().map_or(usual_auth, |(_, auth)| *auth);
         let variables = match &settings.api_key_env {
             Some(variable) => vec![(variable.0.as_str(), usual_auth)],
@@ -157,8 +161,13 @@ impl ProviderEntry {
         self.settings.models.get(model)?.context_window.map(Into::into)
     }
 
-    pub fn context_window(&self, model: &str) -> Option<u64> {
-        self.stated_window(model).or(self.preset.context_window)
+    pub fn usual_window(&self) -> Option<u64> {
+        self.preset.context_window
+    }
+
+    /// Whether it is a hosted service at its usual address.
+    pub fn is_public(&self) -> bool {
+        !self.is_local && !self.base_urls.is_empty() && self.base_urls == self.preset.base_urls
     }
 
     pub fn key_advice(&self) -> String {

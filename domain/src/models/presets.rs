@@ -56,6 +56,16 @@ pub const PRESETS: &[Preset] = &[
         ..PLAIN
     },
     Preset {
+        name: "gemini",
+        api: Api::Gemini,
+        base_urls: &["https://generativelanguage.googleapis.com/v1beta"],
+        url_variable: Some(("GOOGLE_GEMINI_BASE_URL", "/v1beta")),
+        key_variables: &[("GEMINI_API_KEY", Auth::XGoogApiKey), ("GOOGLE_API_KEY", Auth::XGoogApiKey)],
+        default_model: Some("gemini-pro-latest"),
+        context_window: Some(1_000_000),
+        ..PLAIN
+    },
+    Preset {
         name: "openrouter",
         base_urls: &["https://openrouter.ai/api/v1"],
         key_variables: &[("OPENROUTER_API_KEY", Auth::Bearer)],

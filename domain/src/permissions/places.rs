@@ -87,7 +87,7 @@ impl Places {
         protected.retain(|path| writable.iter().any(|folder| path.starts_with(folder)));
 
         let skill_roots = settings.skills.roots.iter().map(|root| root.0.clone()).chain(in_home(".agents/skills"));
-        let ours = ["skills", "output", "AGENTS.md"].map(|name| home.join(name));
+        let ours = ["skills", "hooks", "output", "AGENTS.md"].map(|name| home.join(name));
         let mut shown = resolved(&mut ours.into_iter().chain(skill_roots).chain(["/etc/resolv.conf".into()]));
         shown.extend([unmasked, git, BESIDE_SOCKETS.iter().map(PathBuf::from).collect()].concat());
 

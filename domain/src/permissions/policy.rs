@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use ports::{Files, Mode, relative_to};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::addresses::is_plainly_local;
 use super::harmless;
 use super::places::{Places, is_dotenv};
-use super::rules::{Rule, Rules};
+use super::rules::{Rule, Rules, host_fits, name_fits};
 use super::script::Script;
 use crate::project::Project;
 
 /// How far a command can reach.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reach {
     #[default]
@@ -120,6 +121,39 @@ impl Policy<'_> {
             Mode::Workspace => return Verdict::Allow,
         };
         Verdict::Ask { cause, rules: vec![Rule::Edit(self.in_rule(scope))] }
+    }
+
+    /// An MCP server runs outside the sandbox, and only its own word says that a tool changes nothing.
+    pub fn tool(&self, name: &str, only_reads: bool) -> Verdict {
+        if self.mode == Mode::ReadOnly && !only_reads {
+            return Verdict::Refuse(READ_ONLY.to_owned());
+        }
+        let names_it = |rule: &Rule| matches!(rule, Rule::Tool(pattern) if name_fits(pattern, name));
+        self.by_rules(names_it, "it is an MCP server's tool".to_owned(), Rule::Tool(name.to_owned()))
+    }
+
+    pub fn fetch(&self, host: &str) -> Verdict {
+        let names_it =
+            |rule: &Rule| matches!(rule, Rule::Fetch(pattern) | Rule::Private(pattern) if host_fits(pattern, host));
+        self.by_rules(names_it, format!("{host} is a new host"), Rule::Fetch(host.to_owned()))
+    }
+
+    /// A rule for a public name does not do: whoever owns the name can point it anywhere.
+    pub fn allows_private(&self, host: &str) -> bool {
+        let allows = |rule: &Rule| match rule {
+            Rule::Private(pattern) => host_fits(pattern, host),
+            Rule::Fetch(named) => named == host && is_plainly_local(host),
+            _ => false,
+        };
+        self.mode == Mode::Full || self.rules.allow.iter().any(allows)
+    }
+
+    fn by_rules(&self, names_it: impl Fn(&Rule) -> bool, cause: String, offered: Rule) -> Verdict {
+        match self.rules.deny.iter().find(|rule| names_it(rule)) {
+            Some(rule) => Verdict::Refuse(format!("the user's rule `{rule}` denies it")),
+            None if self.mode == Mode::Full || self.rules.allow.iter().any(names_it) => Verdict::Allow,
+            None => Verdict::Ask { cause, rules: vec![offered] },
+        }
     }
 
     fn covers(&self, written: &Path, path: &Path) -> bool {

@@ -32,6 +32,36 @@ pub enum Rule {
     /// A file or a folder, from the project root.
     Read(PathBuf),
     Edit(PathBuf),
+    /// An MCP server's tool, or all of them.
+    Tool(String),
+    /// A host for `web_fetch`.
+    Fetch(String),
+    /// The same, even if it has a private address.
+    Private(String),
+}
+
+/// Whether a tool's name is this one, starts like this before a `*`, or belongs to this MCP server.
+pub fn name_fits(pattern: &str, name: &str) -> bool {
+    let (pattern, name) = (pattern.trim().to_lowercase(), name.to_lowercase());
+    let is_server = pattern.matches("__").count() == 1;
+    match pattern.strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        None => name == pattern || (is_server && name.starts_with(&(pattern + "__"))),
+    }
+}
+
+pub fn host_fits(pattern: &str, host: &str) -> bool {
+    pattern.strip_prefix('*').map_or(pattern == host, |ending| host.ends_with(ending))
+}
+
+/// As an address has it. A rule with a path or a port would promise more than it holds.
+fn host_pattern(written: &str) -> Result<String, String> {
+    let (wildcard, name) = written.strip_prefix("*.").map_or(("", written), |name| ("*.", name));
+    match url::Host::parse(name.trim_end_matches('.')) {
+        _ if written == "*" => Ok(written.to_owned()),
+        Ok(host) if !name.contains('*') => Ok(format!("{wildcard}{host}")),
+        _ => Err(format!("`{written}` must be a host alone, as in docs.rs or *.example.com")),
+    }
 }
 
 impl FromStr for Rule {
@@ -43,11 +73,16 @@ impl FromStr for Rule {
         let rule = match kind.as_str() {
             "read" => Self::Read(rest.into()),
             "edit" => Self::Edit(rest.into()),
+            "fetch" => Self::Fetch(host_pattern(rest)?),
+            "private" => Self::Private(host_pattern(rest)?),
+            "" if text.trim().to_lowercase().starts_with(crate::mcp::PREFIX) => Self::Tool(text.trim().to_owned()),
             "run" => Self::Run(Reach::Sandbox, rest.to_owned()),
             "network" => Self::Run(Reach::Network, rest.to_owned()),
             "outside" => Self::Run(Reach::Outside, rest.to_owned()),
             kind if !kind.is_empty() && kind.chars().all(char::is_alphabetic) && rest != "*" => {
-                return Err(format!("`{kind}:` is not one of run:, network:, outside:, read: and edit:"));
+                return Err(format!(
+                    "`{kind}:` is not one of run:, network:, outside:, read:, edit:, fetch: and private:"
+                ));
             }
             _ => Self::Run(Reach::Sandbox, text.trim().to_owned()),
         };
@@ -75,6 +110,9 @@ impl fmt::Display for Rule {
             Self::Run(Reach::Outside, script) => write!(f, "outside:{script}"),
             Self::Read(path) => write!(f, "read:{}", path.display()),
             Self::Edit(path) => write!(f, "edit:{}", path.display()),
+            Self::Tool(name) => f.write_str(name),
+            Self::Fetch(host) => write!(f, "fetch:{host}"),
+            Self::Private(host) => write!(f, "private:{host}"),
         }
     }
 }

@@ -4,10 +4,6 @@ use serde_json::json;
 
 use crate::testing::{Running, Step, World};
 
-fn bash(command: &str) -> Step {
-    Step::calls("bash", json!({"command": command}))
-}
-
 fn bash_with(access: &str, command: &str) -> Step {
     Step::calls("bash", json!({"command": command, "access": access, "reason": "why"}))
 }
@@ -54,21 +50,6 @@ fn attended(world: &mut World) -> Running {
     running
 }
 
-fn question(running: &mut Running) -> Approval {
-    let pending = running
-        .snapshot()
-        .live
-        .into_iter()
-        .find_map(|event| if let Event::Approval(approval) = event { Some(approval) } else { None });
-    pending.expect("a question waits")
-}
-
-fn answer(running: &mut Running, answer: Answer) -> Approval {
-    let approval = question(running);
-    running.send(Command::Answer { call_id: approval.call_id.clone(), answer }).unwrap();
-    approval
-}
-
 #[test]
 fn each_mode_has_its_own_verdicts() {
     for (mode, expected) in [
@@ -78,7 +59,7 @@ fn each_mode_has_its_own_verdicts() {
         ("full", "ran ran ran ran ran ran ran"),
     ] {
         let steps = [
-            bash("make"),
+            Step::bash("make"),
             write("a"),
             write(".git/hooks/x"),
             write("../b"),
@@ -109,7 +90,7 @@ fn each_part_of_a_command_is_judged_and_deny_wins() {
     ];
     let world = world(
         json!({"mode": "ask", "allow": ["git", "head", "rm"], "deny": ["rm", "git push *"]}),
-        cases.map(|(text, _)| bash(text)),
+        cases.map(|(text, _)| Step::bash(text)),
     );
     assert_eq!(fates(&world), cases.map(|(_, fate)| fate).join(" "));
 }
@@ -118,13 +99,13 @@ fn each_part_of_a_command_is_judged_and_deny_wins() {
 fn a_rule_widens_only_a_command_that_it_wholly_covers() {
     let steps =
         ["git commit -m x | tail -3", "cargo fetch", "cd a && git commit", "git commit; cat ~/.ssh/id", "echo hi"]
-            .map(bash);
+            .map(Step::bash);
     let rules = json!(["outside:git commit", "network:cargo fetch", "make"]);
     let wide = world(json!({"allow": rules}), steps.into_iter().chain([bash_with("outside", "make")]));
     assert!(fates(&wide).ends_with("ran asks"));
     assert_eq!(reaches(&wide), ["outside", "network", "sandbox", "sandbox", "sandbox"]);
 
-    let read_only = world(json!({"allow": rules, "mode": "read-only"}), [bash("git commit")]);
+    let read_only = world(json!({"allow": rules, "mode": "read-only"}), [Step::bash("git commit")]);
     fates(&read_only);
     assert!(read_only.record().commands[0].confinement.as_ref().unwrap().fence.writable.is_empty());
 }
@@ -140,9 +121,9 @@ fn always_saves_the_rule_that_was_shown() {
         "edit:x > y",
         "edit:x > y",
     ];
-    let mut world = world(json!({"mode": "ask"}), commands.map(bash));
+    let mut world = world(json!({"mode": "ask"}), commands.map(Step::bash));
     let mut running = attended(&mut world);
-    let shown: Vec<_> = (0..4).flat_map(|_| answer(&mut running, Answer::Always).rules).collect();
+    let shown: Vec<_> = (0..4).flat_map(|_| running.answer(Answer::Always).rules).collect();
     assert_eq!(shown, ["grep", "'/my tools/lint'", "rm a", "run:edit:x > y"]);
     assert_eq!((running.outcome(), world.record().allowed.clone()), (Outcome::Done, shown));
     assert_eq!(reaches(&world), ["sandbox"; 7]);
@@ -155,16 +136,16 @@ fn a_question_shows_the_exact_change_and_takes_no_for_an_answer() {
         [write("/etc/a"), bash_with("outside", "git add . && git commit -m x"), bash_with("network", "curl a")],
     );
     let mut running = attended(&mut world);
-    let change = answer(&mut running, Answer::No { comment: "not there".into() });
+    let change = running.answer(Answer::No { comment: "not there".into() });
     assert_eq!(change.subject, Subject::Change { path: "/etc/a".into(), diff: "@@ -0,0 +1,1 @@\n+new\n".into() });
     assert!(running.send(Command::Answer { call_id: change.call_id, answer: Answer::Once }).is_err());
 
-    let command = answer(&mut running, Answer::Once);
+    let command = running.answer(Answer::Once);
     assert_eq!(
         (command.reason.as_deref(), command.rules),
         (Some("why"), vec!["outside:git add".into(), "outside:git commit".into()])
     );
-    question(&mut running);
+    running.question();
     running.send(Command::Interrupt).unwrap();
     assert_eq!((running.outcome(), running.snapshot().live), (Outcome::Interrupted, vec![]));
     assert_eq!((world.disk.text("/etc/a"), reaches(&world)), (None, vec!["outside"]));
@@ -209,7 +190,7 @@ fn file_tools_go_by_where_a_path_leads() {
 
 #[test]
 fn a_repository_cannot_point_the_fence_at_a_secret() {
-    let world = world(json!({}), [bash("true")]);
+    let world = world(json!({}), [Step::bash("true")]);
     world.disk.put("/u/.ssh/id", "key");
     world.disk.put("/p/.git", "gitdir: /u/.ssh");
     world.disk.link("/p/.agents", "/u/.aws");
@@ -242,7 +223,7 @@ fn without_a_sandbox_only_known_readers_run_and_that_is_said_once() {
         ("ls *", "asks"),
         ("make", "asks"),
     ];
-    let world = world(json!({}), cases.map(|(text, _)| bash(text)));
+    let world = world(json!({}), cases.map(|(text, _)| Step::bash(text)));
     world.disk.link("/p/key", "/u/.ssh/id");
     world.record().level = Some(SandboxLevel::None);
     assert_eq!(fates(&world), cases.map(|(_, fate)| fate).join(" "));
@@ -254,7 +235,7 @@ fn without_a_sandbox_only_known_readers_run_and_that_is_said_once() {
 
 #[test]
 fn a_protected_name_that_a_command_creates_is_reported() {
-    let world = world(json!({}), [bash("true")]);
+    let world = world(json!({}), [Step::bash("true")]);
     let (mut shell, disk) = (MockShell::new(), world.disk.clone());
     shell.expect_temp_folder().returning(|| Ok("/tmp/private".into()));
     shell.expect_sandbox().returning(|_| Sandbox { level: SandboxLevel::Namespaces, obstacle: String::new() });
@@ -290,7 +271,7 @@ fn a_home_folder_is_too_wide_to_write_unasked() {
 fn secret_variables_are_removed_or_passed_on_and_masked() {
     let mut world = world(
         json!({"pass_env": ["NPM_TOKEN"]}),
-        [bash("npm-0123456789 gh-0123456789 postgres"), bash("echo [secret hidden by magi] > a")],
+        [Step::bash("npm-0123456789 gh-0123456789 postgres"), Step::bash("echo [secret hidden by magi] > a")],
     );
     let secret =
         [("GH_TOKEN", "gh-0123456789"), ("PGPASSWORD", "postgres"), ("DB", "pg://me:pw@host"), ("OPENAI_API_KEY", "k")];

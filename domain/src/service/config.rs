@@ -37,14 +37,16 @@ impl Config {
         command_environment.retain(|name, value| is_passed(name) || !(is_key(name) || is_secret_variable(name, value)));
         secret_variables.retain(|name, value| is_key(name) || is_secret_variable(name, value));
         let in_variables = secret_variables.iter().filter_map(|(_, value)| value.to_str());
-        let secrets = Secrets::new(directory.secrets().map(|secret| secret.expose()).chain(in_variables));
+        let of_servers = settings.mcp_servers.values().flat_map(crate::mcp::secrets);
+        let secrets =
+            Secrets::new(directory.secrets().map(|secret| secret.expose()).chain(in_variables).chain(of_servers));
 
-        let remembered = outside.profile.allowed(&project.root)?.into_iter().filter_map(|rule| rule.parse().ok());
+        let remembered = outside.profile.allowed(&project.origin)?.into_iter().filter_map(|rule| rule.parse().ok());
         let rules = Rules {
             allow: permissions.allow.iter().cloned().chain(remembered).collect(),
             deny: permissions.deny.clone(),
         };
-        let models = Models::new(outside.clone(), launch.environment.clone(), directory);
+        let models = Models::new(outside.clone(), launch.environment.clone(), directory, settings.catalogue.clone());
         Ok(Self { settings, models, secrets, command_environment, rules: Mutex::new(rules), places: OnceLock::new() })
     }
 

@@ -22,7 +22,21 @@ pub fn needs_files(prompt: &Prompt) -> bool {
 }
 
 pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError> {
-    let Prompt { text, attachments: paths, mentions } = prompt;
+    let Prompt { mut text, attachments: paths, mentions, mut until, schema } = prompt;
+    if let Some(rest) = after_command(&text, "/until") {
+        let (command, task) = rest.split_once('\n').unwrap_or((rest, ""));
+        (until, text) = (Some(command.trim().to_owned()), task.trim().to_owned());
+    }
+    match &until {
+        Some(command) if command.trim().is_empty() => {
+            return Err(EngineError::usage("name the command, as in `/until cargo test`"));
+        }
+        Some(command) if text.trim().is_empty() => text = format!("Make `{command}` pass."),
+        _ => {}
+    }
+    if let Some(Err(cause)) = schema.as_ref().map(|schema| session.outside.validator.violations(schema, &().into())) {
+        return Err(EngineError::usage(format!("the schema is not valid: {cause}")));
+    }
     if text.trim().is_empty() && paths.is_empty() {
         return Err(EngineError::usage("the prompt is empty"));
     }
@@ -72,5 +86,12 @@ pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineErro
             Err(problem) => session.hub.inform(format!("Not attached: {problem}")),
         }
     }
+    attachments.extend(until.map(|command| Attachment::Until { command }));
+    attachments.extend(schema.map(|schema| Attachment::Schema { schema }));
     Ok(UserMessage { text, attachments })
+}
+
+/// What follows `name`, if the prompt starts with that word.
+pub fn after_command<'a>(prompt: &'a str, name: &str) -> Option<&'a str> {
+    prompt.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace)).map(str::trim)
 }

@@ -8,6 +8,7 @@ use ports::{EngineError, Query, Reply};
 
 use super::SessionEngine;
 use crate::checkpoints::rewind;
+use crate::subagents::Profiles;
 use crate::{instructions, measurement, prompt, settings, skills};
 pub use completion::FileIndex;
 
@@ -72,6 +73,14 @@ impl SessionEngine {
                 Reply::PrefersDaemon(loading.await?.settings.daemon)
             }
             Query::Live => Reply::Live(Vec::new()),
+            Query::Mcp => Reply::Mcp(self.mcp_report().await?),
+            Query::Jobs => Reply::Jobs(self.session()?.jobs.report()),
+            Query::Subagents { session } => {
+                Reply::Subagents(self.in_archive(move |archive| archive.subagents(&session)).await?)
+            }
+            Query::Subagent { session, id } => {
+                Reply::Subagent(self.in_archive(move |archive| archive.subagent(&session, id)).await?)
+            }
             Query::Keys => Reply::Keys(self.session()?.config().settings.keys.clone()),
             Query::Trust => Reply::Trust(
                 self.in_project(|outside, project, _| settings::project_settings(outside, &project)).await?,
@@ -80,14 +89,23 @@ impl SessionEngine {
     }
 
     async fn context(&self) -> Result<Reply, EngineError> {
-        self.in_project(|outside, project, launch| {
+        let mcp = self.spare_mcp().await?;
+        self.in_project(move |outside, project, launch| {
             let (files, loaded) = (&*outside.files, settings::load(outside, &project, launch)?);
             let start = instructions::at_start(files, &project, &loaded.settings)?;
             let known: HashSet<_> = start.guides.iter().map(|guide| guide.canonical.clone()).collect();
             let nearby = instructions::for_paths(files, &project, std::slice::from_ref(&project.folder), &known);
             let overlooked = instructions::overlooked(files, &project, &[&start.guides[..], &nearby.guides].concat());
             let skills = skills::discover(files, &project, &loaded.settings.skills);
-            let mut report = prompt::report(&project, start, nearby, &skills, outside.clock.now());
+            let mut report = prompt::report(
+                &project,
+                start,
+                nearby,
+                &skills,
+                Profiles::discover(files, &project),
+                &mcp,
+                outside.clock.now(),
+            );
             report.diagnostics.extend(overlooked.into_iter().chain(loaded.warnings));
             Ok(Reply::Context(report))
         })

@@ -1,13 +1,14 @@
-//! An open session: what it knows of its project, and which model it uses.
+//! An open session, and what it knows of its project.
+
+mod choice;
+mod family;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use ports::{
-    Cancel, Effort, EngineError, Entry, Launch, Mode, ModelId, Note, SessionChoice, SessionHeader, Setup, Status,
-    StoreError,
+    Cancel, EngineError, Entry, Launch, Mode, Note, SessionChoice, SessionHeader, Setup, Status, StoreError, Usage,
 };
-use serde_json::json;
 
 use super::Config;
 use super::inbox::Inbox;
@@ -15,14 +16,19 @@ use crate::checkpoints::Recorder;
 use crate::compaction::Window;
 use crate::history::{self, Journal, Replayed};
 use crate::hub::Hub;
+use crate::mcp::Host;
 use crate::outside::lock;
 use crate::permissions::Permissions;
-use crate::project::Project;
+use crate::project::{Project, worktree};
 use crate::review::comments;
 use crate::skills::{self, Skills};
+use crate::subagents::{Profiles, Subagents};
 use crate::summaries::Summariser;
 use crate::text::one_line;
+use crate::tools::{self, Jobs};
 use crate::{Outside, instructions, prompt, titles};
+use choice::Choice;
+use family::{Extensions, Parent};
 
 pub struct Session {
     pub outside: Arc<Outside>,
@@ -31,9 +37,11 @@ pub struct Session {
     pub project: Project,
     pub journal: Journal,
     pub inbox: Inbox,
-    pub skills: Skills,
-    pub permissions: Permissions,
-    pub recorder: Recorder,
+    pub skills: Arc<Skills>,
+    pub permissions: Arc<Permissions>,
+    pub recorder: Arc<Recorder>,
+    pub extensions: Arc<Extensions>,
+    pub jobs: Jobs,
     pub summariser: Summariser,
     pub window: Window,
     /// Raised when it is no longer the open session, which ends its background work.
@@ -42,14 +50,9 @@ pub struct Session {
     /// What a conversation that has not begun will be told.
     setup: Mutex<Option<Setup>>,
     choice: Mutex<Option<Choice>>,
-}
-
-#[derive(Clone)]
-struct Choice {
-    model: ModelId,
-    effort: Option<Effort>,
-    /// The user named it for this session, so it is remembered there.
-    is_explicit: bool,
+    turn_usage: Mutex<Usage>,
+    /// Set for a subagent.
+    parent: Option<Parent>,
 }
 
 impl Session {
@@ -62,7 +65,7 @@ impl Session {
         previous: Option<Arc<Self>>,
     ) -> Result<Arc<Self>, EngineError> {
         let files = &*outside.files;
-        let project = Project::find(files, &launch)?;
+        let project = worktree::prepare(&outside, &launch, &hub)?;
         let config = Config::load(&outside, &project, &launch, &hub)?;
         if let Some(model) = &config.settings.model {
             config.models.directory.get(&model.provider)?;
@@ -79,9 +82,12 @@ impl Session {
             Summariser::new(&summaries.unwrap_or_default(), config.settings.summaries.enabled == Some(true));
         let title = stored.map(|header| titles::of(&*outside.sessions, header)).transpose()?;
         let skills = skills::discover(files, &project, &config.settings.skills);
+        let profiles = Profiles::discover(files, &project);
         let has_begun = replayed.as_ref().is_some_and(Replayed::has_setup);
         let guides = (!has_begun).then(|| instructions::at_start(files, &project, &config.settings)).transpose()?;
-        let setup = guides.as_ref().map(|found| prompt::setup(&project, &found.guides, &skills, outside.clock.now()));
+        let setup = guides
+            .as_ref()
+            .map(|found| prompt::setup(&project, &found.guides, &skills, &profiles, outside.clock.now()));
 
         let journal = match replayed {
             Some(replayed) => Journal::resume(outside.clone(), hub.clone(), replayed),
@@ -91,6 +97,7 @@ impl Session {
             .into_iter()
             .flat_map(|found| found.diagnostics)
             .chain(skills.diagnostics())
+            .chain(profiles.diagnostics.clone())
             .for_each(|problem| hub.warn(problem));
 
         let explicit = |(model, effort)| Choice { model, effort: launch.flags.effort.or(effort), is_explicit: true };
@@ -114,6 +121,8 @@ impl Session {
                 ..Status::default()
             };
         });
+        let subagents = Subagents::new(profiles, config.settings.subagents.max_running.get() as usize);
+        let (mcp, diagnostics, has_started) = Default::default();
         let (config, setup, choice, inbox) =
             (Mutex::new(Arc::new(config)), Mutex::new(setup), Mutex::new(choice), Inbox::new(hub.clone()));
         let session = Self {
@@ -123,9 +132,13 @@ impl Session {
             project,
             journal,
             inbox,
-            skills,
-            permissions: Permissions::new(mode),
-            recorder: Recorder::default(),
+            skills: Arc::new(skills),
+            permissions: Arc::new(Permissions::new(mode)),
+            recorder: Arc::default(),
+            extensions: Arc::new(Extensions { mcp, diagnostics, subagents, has_started }),
+            jobs: Jobs::default(),
+            turn_usage: Mutex::default(),
+            parent: None,
             summariser,
             window: Window::default(),
             closed: Cancel::default(),
@@ -133,18 +146,49 @@ impl Session {
             setup,
             choice,
         };
-        session.report_usage();
+        session.configure_mcp();
+        session.report_context();
         Ok(Arc::new(session))
+    }
+
+    fn configure_mcp(&self) {
+        let (outside, hub, config) = (self.outside.clone(), self.hub.clone(), self.config());
+        let host = Host {
+            outside,
+            hub,
+            config,
+            root: self.project.root.clone(),
+            environment: self.launch.environment.clone(),
+        };
+        self.extensions.mcp.configure(&host, &host.config.settings.mcp_servers);
+    }
+
+    /// Freezes the tool list with whatever the MCP servers are known to have by now.
+    fn with_mcp_tools(&self, mut setup: Setup) -> Setup {
+        let mcp = &self.extensions.mcp;
+        if self.is_main() {
+            setup.tools.extend(tools::mcp_specs(mcp));
+            let is_unknown =
+                |report: &ports::McpReport| report.state == ports::McpState::Starting && report.tools.is_empty();
+            let late: Vec<_> = mcp.report().into_iter().filter(is_unknown).map(|report| report.name).collect();
+            if !late.is_empty() {
+                self.hub
+                    .inform(format!("Still starting, so their tools are found on demand: {} (MCP).", late.join(", ")));
+            }
+        }
+        setup
     }
 
     pub fn config(&self) -> Arc<Config> {
         lock(&self.config).clone()
     }
 
+    /// Blocks.
     pub(super) fn reconfigure(&self, config: Config) -> Result<(), StoreError> {
         let mode = config.settings.permissions.mode;
         let old = std::mem::replace(&mut *lock(&self.config), Arc::new(config));
         lock(&self.choice).take_if(|choice| !choice.is_explicit);
+        self.configure_mcp();
         if mode == old.settings.permissions.mode { Ok(()) } else { self.set_mode(mode) }
     }
 
@@ -161,46 +205,6 @@ impl Session {
         if is_known { Ok(()) } else { self.journal.record(Entry::Note(Note::Mode { mode })) }
     }
 
-    /// The model for the next turn: the session's own, else that of the settings, else one that is at hand.
-    pub async fn model_id(&self) -> Result<(ModelId, Option<Effort>), EngineError> {
-        let (config, chosen) = (self.config(), lock(&self.choice).clone());
-        let (model, effort) = match (chosen, &config.settings.model) {
-            (Some(choice), _) => (choice.model, choice.effort),
-            (None, Some(model)) => (model.clone(), config.settings.effort),
-            (None, None) => {
-                let ((model, reason), effort) = (config.models.pick().await?, config.settings.effort);
-                self.hub.inform(format!("Using {model}, because {reason}."));
-                *lock(&self.choice) = Some(Choice { model: model.clone(), effort, is_explicit: false });
-                (model, effort)
-            }
-        };
-        let context_window =
-            self.window.of(&model, config.models.directory.get(&model.provider)?.context_window(&model.name));
-        self.hub.update(|status| {
-            (status.model, status.effort, status.context_window) = (Some(model.clone()), effort, context_window)
-        });
-        Ok((model, effort))
-    }
-
-    pub(super) async fn set_model(
-        &self,
-        model: ModelId,
-        effort: Option<Effort>,
-        save: bool,
-    ) -> Result<(), EngineError> {
-        self.config().models.prepare(&model, effort).await?;
-        if save {
-            let (model, effort) = (json!(model), (effort != self.config().settings.effort).then(|| json!(effort)));
-            let saving = self.outside.blocking(move |outside| {
-                outside.profile.save_setting(&["model".to_owned()], &model)?;
-                effort.map_or(Ok(()), |effort| outside.profile.save_setting(&["effort".to_owned()], &effort))
-            });
-            saving.await?;
-        }
-        *lock(&self.choice) = Some(Choice { model, effort, is_explicit: true });
-        self.model_id().await.map(drop)
-    }
-
     /// Records whatever must stand before new input: the setup, an unfinished turn's end, and what has changed.
     pub(super) fn catch_up(&self, first_words: &str) -> Result<(), StoreError> {
         let Self { journal, project, .. } = self;
@@ -212,7 +216,14 @@ impl Session {
         }
         let mut setup = lock(&self.setup);
         if let Some(setup) = &*setup {
-            journal.record(Entry::Setup(Arc::new(setup.clone())))?;
+            journal.record(Entry::Setup(Arc::new(self.with_mcp_tools(setup.clone()))))?;
+        }
+        let can_search = |setup: &Setup| setup.tools.iter().any(|tool| tool.name == "mcp_search");
+        if self.is_main()
+            && !self.extensions.mcp.enabled().is_empty()
+            && !journal.context(|context| context.setup.as_deref().is_some_and(can_search))
+        {
+            self.hub.warn("this session began without MCP servers, and its tools are fixed; a new session has them");
         }
         *setup = None;
         journal.close_unfinished()?;
@@ -245,9 +256,9 @@ impl Session {
         found.guides.into_iter().try_for_each(|guide| self.journal.record(Entry::Guide(Arc::new(guide))))
     }
 
-    pub fn report_usage(&self) {
-        let (usage, tokens) = self.journal.context(|context| (context.usage, context.tokens));
-        self.hub.update(|status| (status.usage, status.context_tokens) = (usage, tokens));
+    pub fn report_context(&self) {
+        let facts = self.journal.context(|context| (context.usage, context.tokens, context.keepsakes.plan.clone()));
+        self.hub.update(|status| (status.usage, status.context_tokens, status.plan) = facts);
     }
 
     /// A command may have switched it.

@@ -1,30 +1,60 @@
 //! Starts turns and the user's own commands.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ports::{
-    Attachment, Cancel, Delivery, EngineError, Entry, EntryKind, Event, Outcome, Prompt, StoreError, UserMessage,
+    Attachment, Cancel, Delivery, EngineError, Entry, EntryKind, Event, Note, Outcome, Prompt, Reporter, StoreError,
+    UserMessage,
 };
 
+use serde_json::json;
+
 use super::{Session, input};
+use crate::hooks::{self, Moment};
 use crate::review::comments;
 use crate::titles;
-use crate::turn::{Goal, Turn};
+use crate::turn::{Conditions, Goal, Turn};
 use crate::{checkpoints, tools};
 
 impl Session {
     /// Once this returns, the prompt is in the log or waits for the running turn.
     pub(super) async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
-        let delivery = if compaction_focus(&prompt.text).is_some() { Delivery::FollowUp } else { delivery };
         let session = self.clone();
-        let message = match input::needs_files(&prompt) {
+        let mut message = match input::needs_files(&prompt) {
             true => self.outside.blocking(move |_| input::read(&session, prompt)).await?,
             false => input::read(&session, prompt)?,
         };
+        let compacts = compaction_focus(&message.text).is_some();
+        if !compacts {
+            self.pass_hooks(&mut message).await?;
+        }
+        let delivery = if compacts || Conditions::of(&message).is_any() { Delivery::FollowUp } else { delivery };
         let Some((message, cancel)) = self.inbox.offer(message, delivery) else { return Ok(()) };
         let turn = self.begin(message, cancel).await?;
         self.outside.spawner.spawn(Box::pin(self.clone().work(turn)));
         Ok(())
+    }
+
+    async fn pass_hooks(&self, message: &mut UserMessage) -> Result<(), EngineError> {
+        let has_started = &self.extensions.has_started;
+        for moment in (!has_started.load(Relaxed)).then_some(Moment::SessionStart).into_iter().chain([Moment::Prompt]) {
+            let facts = || json!({"prompt": message.text, "is_resumed": self.journal.is_stored()});
+            let verdict = hooks::run(self, moment, facts, &self.closed).await;
+            if let Some(reason) = verdict.objection {
+                return Err(EngineError::failed(format!("a hook blocked the prompt: {reason}")));
+            }
+            message.attachments.extend(verdict.context.map(|text| Attachment::Hook { text }));
+        }
+        has_started.store(true, Relaxed);
+        Ok(())
+    }
+
+    pub fn note_hook_context(&self, context: Option<String>) -> Result<(), StoreError> {
+        let headline = "A hook of the user's adds this.".to_owned();
+        context.map_or(Ok(()), |detail| {
+            self.journal.record(Entry::Note(Note::Report { from: Reporter::Hook, headline, detail }))
+        })
     }
 
     /// Runs `turn`, and one more for each follow-up.
@@ -34,7 +64,12 @@ impl Session {
             if matches!(turn.run().await, Outcome::Failed { .. }) {
                 self.inbox.withdraw();
             }
-            let Some((message, cancel)) = self.inbox.next_turn() else { return };
+            let Some((message, cancel)) = self.inbox.next_turn() else {
+                if self.launch.flags.is_attended {
+                    self.closed.guard(self.config().models.refresh_catalogue()).await;
+                }
+                return;
+            };
             let texts = vec![message.text.clone()];
             turn = match self.begin(message, cancel).await {
                 Ok(turn) => turn,
@@ -47,20 +82,29 @@ impl Session {
         }
     }
 
-    async fn begin(self: &Arc<Self>, message: UserMessage, cancel: Cancel) -> Result<Turn, EngineError> {
+    pub async fn begin(self: &Arc<Self>, message: UserMessage, cancel: Cancel) -> Result<Turn, EngineError> {
         let beginning = async {
             let choosing = async {
                 let (id, effort) = self.model_id().await?;
                 self.config().models.prepare(&id, effort).await
             };
             let model = cancel.guard(choosing).await.unwrap_or_else(|| Err(EngineError::failed("interrupted")))?;
+            if self.launch.flags.max_cost_usd.is_some() && model.facts.price.is_none() {
+                return Err(EngineError::usage(format!(
+                    "--max-cost needs the price of {}: fetch it with `magi models`, or set its `price`",
+                    model.spec.id
+                )));
+            }
             checkpoints::finish(self).await?;
             let goal = match compaction_focus(&message.text) {
                 Some(_) if !self.journal.is_stored() => {
                     return Err(EngineError::usage("there is nothing to compact yet"));
                 }
                 Some(focus) => self.catch_up("").map(|()| Goal::Compact(focus.to_owned()))?,
-                None => self.take_prompt(message).await.map(|()| Goal::Answer)?,
+                None => {
+                    let conditions = Conditions::of(&message);
+                    self.take_prompt(message).await.map(|()| Goal::Answer(conditions))?
+                }
             };
             self.hub.publish(Event::TurnStarted { at: self.outside.clock.now() });
             Ok(Turn::new(goal, self.clone(), model, cancel.clone()))
@@ -78,10 +122,11 @@ impl Session {
             .map(|past| (past.line.file_records.is_empty(), past.line.last(EntryKind::User).is_none()));
         let (has_changed_nothing, is_first) = past.unwrap_or((true, true));
         self.catch_up(&message.text)?;
-        if has_changed_nothing {
+        self.deliver_job_news()?;
+        if has_changed_nothing && self.is_main() {
             checkpoints::warm_up(self);
         }
-        if is_first {
+        if is_first && self.is_main() {
             let session = self.clone();
             titles::request(self.clone(), &message.text, async move { session.inbox.idle().await });
         }
@@ -93,7 +138,13 @@ impl Session {
         self.record_prompt(message)
     }
 
-    pub fn deliver_steering(&self) -> Result<(), StoreError> {
+    fn deliver_job_news(&self) -> Result<(), StoreError> {
+        self.jobs.news().into_iter().try_for_each(|note| self.journal.record(Entry::Note(note)))
+    }
+
+    /// Between two steps.
+    pub fn deliver_news(&self) -> Result<(), StoreError> {
+        self.deliver_job_news()?;
         self.inbox.deliver_steering(|message| self.record_prompt(message))
     }
 
@@ -134,8 +185,5 @@ impl Session {
 }
 
 fn compaction_focus(prompt: &str) -> Option<&str> {
-    prompt
-        .strip_prefix("/compact")
-        .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
-        .map(str::trim)
+    input::after_command(prompt, "/compact")
 }

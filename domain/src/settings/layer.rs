@@ -13,6 +13,11 @@ const ADDED_UP: &[&str] = &[
     "permissions.writable",
     "permissions.unmask",
     "permissions.pass_env",
+    "hooks.session_start",
+    "hooks.prompt",
+    "hooks.before_tool",
+    "hooks.after_tool",
+    "hooks.turn_end",
 ];
 
 /// Mends the letter case of known keys, removes unknown ones, and gives a warning for each of those.
@@ -67,6 +72,11 @@ fn compare(written: &mut Value, known: &Value, at: &str, warnings: &mut Vec<Stri
                 renamed = true;
             }
             None if key == "$schema" => {}
+            // A guard that was silently left out would guard nothing.
+            None if at == "hooks" => {
+                let names = known.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+                return Err(format!("`{path}` is no moment for a hook; those are: {names}"));
+            }
             None => {
                 let hint = nearest(&key, known.keys().map(String::as_str)).unwrap_or_default();
                 warnings
@@ -79,6 +89,8 @@ fn compare(written: &mut Value, known: &Value, at: &str, warnings: &mut Vec<Stri
 
 pub fn merge(below: &mut Value, above: Value, at: &str) {
     match (below, above) {
+        // A server is replaced whole, or one's token could go to the other's address.
+        (Value::Object(below), Value::Object(above)) if at == "mcpServers" => below.extend(above),
         (Value::Object(below), Value::Object(above)) => {
             for (key, value) in above {
                 let path = child(at, &key);

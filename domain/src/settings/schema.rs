@@ -4,17 +4,27 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::{Path, PathBuf};
 
-use ports::{Api, Auth, Effort, Mode, ModelId, Quirk, Secret};
+use ports::{Api, Auth, Effort, McpServer, Mode, ModelId, Quirk, Secret};
 use serde::{Deserialize, Serialize};
 
-use crate::permissions::Rule;
+use crate::models::Price;
+use crate::permissions::{Reach, Rule};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
     pub model: Option<ModelId>,
     pub effort: Option<Effort>,
+    /// It finishes a turn whose own model cannot be had.
+    pub fallback_model: Option<ModelId>,
     pub providers: BTreeMap<String, ProviderSettings>,
+    pub catalogue: CatalogueSettings,
+    #[serde(rename = "mcpServers")]
+    pub mcp_servers: BTreeMap<String, McpServer>,
+    pub hooks: HookSettings,
+    /// By language. For `rust`, `python`, `typescript` and `go`, `{}` is enough.
+    pub language_servers: BTreeMap<String, LanguageServerSettings>,
+    pub subagents: SubagentSettings,
     pub stream: StreamSettings,
     pub instructions: InstructionSettings,
     pub skills: SkillSettings,
@@ -46,6 +56,61 @@ pub struct ProviderSettings {
 pub struct ModelSettings {
     pub context_window: Option<NonZeroU64>,
     pub max_output_tokens: Option<NonZeroU32>,
+    pub price: Option<Price>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CatalogueSettings {
+    /// True unless it is set.
+    pub enabled: Option<bool>,
+    /// A mirror of the public one.
+    pub url: Option<BaseUrl>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HookSettings {
+    pub session_start: Vec<Hook>,
+    pub prompt: Vec<Hook>,
+    pub before_tool: Vec<Hook>,
+    pub after_tool: Vec<Hook>,
+    pub turn_end: Vec<Hook>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hook {
+    pub command: String,
+    /// The tools that it is for, if not all. A name may end in `*`.
+    #[serde(default)]
+    pub tools: Vec<String>,
+    #[serde(default = "Seconds::of::<30>")]
+    pub timeout: Seconds,
+    #[serde(default)]
+    pub access: Reach,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LanguageServerSettings {
+    pub command: Option<String>,
+    pub extensions: Option<Vec<String>>,
+    /// The server's own settings.
+    pub options: Option<serde_json::Value>,
+    /// How long an edit waits for its errors.
+    #[serde(default = "Seconds::of::<10>")]
+    pub timeout: Seconds,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SubagentSettings {
+    pub max_running: NonZeroU32,
+}
+
+impl Default for SubagentSettings {
+    fn default() -> Self {
+        Self { max_running: const { NonZeroU32::new(4).unwrap() } }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -135,6 +200,10 @@ impl BaseUrl {
 }
 
 impl Seconds {
+    fn of<const SECONDS: u32>() -> Self {
+        Self(SECONDS.into())
+    }
+
     pub fn duration(&self) -> std::time::Duration {
         std::time::Duration::from_secs_f64(self.0)
     }

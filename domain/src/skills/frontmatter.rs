@@ -8,6 +8,8 @@ const MARKER: &str = "---";
 pub struct Frontmatter<'a> {
     /// Keys are in lower case.
     pub fields: Vec<(String, String)>,
+    /// The keys that hold a map, which is not read.
+    pub nested: Vec<String>,
     pub body: &'a str,
 }
 
@@ -25,25 +27,32 @@ pub fn parse(text: &str) -> Result<Frontmatter<'_>, String> {
         let is_near_miss = opening.starts_with("--") || opening.starts_with(['—', '–']) || opening.starts_with("+++");
         return match is_near_miss {
             true => Err(format!("its frontmatter must open with a line of exactly {MARKER}")),
-            false => Ok(Frontmatter { fields: Vec::new(), body: text }),
+            false => Ok(Frontmatter { body: text, ..Frontmatter::default() }),
         };
     }
     let (mut header, mut length) = (Vec::new(), opening.len());
     for line in lines {
         length += line.len();
         if line.trim_end() == MARKER {
-            return Ok(Frontmatter { fields: fields(&header), body: &text[length..] });
+            let mut parsed = Frontmatter { body: &text[length..], ..Frontmatter::default() };
+            for (key, value) in fields(&header) {
+                match value {
+                    Some(value) => parsed.fields.push((key, value)),
+                    None => parsed.nested.push(key),
+                }
+            }
+            return Ok(parsed);
         }
         header.push(line.trim_end());
     }
     Err(format!("its frontmatter is never closed by a line of exactly {MARKER}"))
 }
 
-fn fields(lines: &[&str]) -> Vec<(String, String)> {
-    let is_inner = |line: &&str| line.is_empty() || line.starts_with([' ', '\t']);
+fn fields(lines: &[&str]) -> Vec<(String, Option<String>)> {
+    let is_inner = |line: &&str| line.is_empty() || line.starts_with([' ', '\t']) || line.starts_with("- ");
     let field = |block: &[&str]| {
         let (key, first) = key_and_rest(block[0]).filter(|_| !is_inner(&block[0]))?;
-        Some((key.to_lowercase(), value(first, &block[1..])?))
+        Some((key.to_lowercase(), value(first, &block[1..])))
     };
     lines.chunk_by(|_, next| is_inner(next)).filter_map(field).collect()
 }
@@ -55,7 +64,7 @@ fn key_and_rest(line: &str) -> Option<(&str, &str)> {
     is_key.then(|| (key, rest.trim()))
 }
 
-/// `None` for a nested map or list.
+/// A list's items are joined with commas. `None` for a nested map.
 fn value(first: &str, inner: &[&str]) -> Option<String> {
     let style = first
         .split(" #")
@@ -64,10 +73,13 @@ fn value(first: &str, inner: &[&str]) -> Option<String> {
         .trim_end_matches(|c: char| "+- ".contains(c) || c.is_ascii_digit());
     let trimmed = || inner.iter().map(|line| line.trim());
     let opening = trimmed().find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
-    let is_nested = opening.starts_with("- ") || (key_and_rest(opening).is_some() && !opening.starts_with(['"', '\'']));
+    let is_nested = key_and_rest(opening).is_some() && !opening.starts_with(['"', '\'']);
     match style {
         "|" => Some(literal(inner)),
         ">" => Some(folded(trimmed())),
+        _ if first.is_empty() && opening.starts_with("- ") => {
+            Some(trimmed().filter_map(|line| line.strip_prefix("- ")).collect::<Vec<_>>().join(", "))
+        }
         _ if first.is_empty() && is_nested => None,
         _ => Some(unquoted(folded([first].into_iter().chain(trimmed())))),
     }
@@ -162,7 +174,7 @@ mod tests {
             };
             let text = format!("{start}---\n{}---\n{body}", fields.iter().map(line).collect::<String>()).replace('\n', ending);
             let fields = fields.into_iter().map(|(key, value, _)| (key, value)).collect();
-            prop_assert_eq!(parse(&text), Ok(Frontmatter { fields, body: &body }));
+            prop_assert_eq!(parse(&text).map(|parsed| (parsed.fields, parsed.body)), Ok((fields, &*body)));
         }
     }
 }

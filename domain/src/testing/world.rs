@@ -30,6 +30,16 @@ impl Step {
         Self::Reply(reply("", [call(tool, arguments)]))
     }
 
+    pub fn bash(command: &str) -> Self {
+        Self::calls("bash", serde_json::json!({"command": command}))
+    }
+
+    /// It reports 1,000 tokens in and 100 out.
+    pub fn counted(self) -> Self {
+        let Self::Reply(reply) = self else { return self };
+        Self::Reply(AssistantMessage { usage: Usage { input: 1000, output: 100, ..Usage::default() }, ..reply })
+    }
+
     pub fn fails(fault: Fault) -> Self {
         Self::Fail(ProviderError::new(fault, "no"))
     }
@@ -71,6 +81,21 @@ pub struct Record {
     pub credentials: BTreeMap<String, Credential>,
     /// The one model of each server that answers, by address.
     pub servers: BTreeMap<&'static str, &'static str>,
+    pub cache: BTreeMap<String, serde_json::Value>,
+    /// By server.
+    pub mcp_tools: BTreeMap<&'static str, Vec<McpTool>>,
+    pub connections: Vec<String>,
+    /// The server named `slow` answers once this is raised.
+    pub slow_server: Cancel,
+    pub pages: BTreeMap<&'static str, WebReply>,
+    pub looked_up: Vec<String>,
+    pub fetched: Vec<WebRequest>,
+    /// What each command with an input has read.
+    pub inputs: Vec<String>,
+    /// The command `later` ends once this is raised.
+    pub later: Cancel,
+    /// Each subagent's own store.
+    pub children: Vec<World>,
 }
 
 #[derive(Clone)]
@@ -109,6 +134,10 @@ impl World {
             log_scanner: Arc::new(mock::MockLogScanner::new()),
             tokenizer: Arc::new(mock::MockTokenizer::new()),
             providers: Arc::new(self.providers()),
+            mcp: Arc::new(self.mcp()),
+            languages: Arc::new(mock::MockLanguageClient::new()),
+            web: Arc::new(self.web()),
+            validator: Arc::new(mock::MockValidator::new()),
             clock,
             spawner,
         }
@@ -146,6 +175,16 @@ impl World {
             Message::Tool(result) => result.content.clone(),
         };
         self.record().requests.last().unwrap().1.iter().map(text).collect()
+    }
+
+    /// The text of each result.
+    pub fn contents(&self) -> Vec<String> {
+        self.results().iter().map(|result| result.content.clone()).collect()
+    }
+
+    /// The tools of the last request.
+    pub fn offered(&self) -> Vec<String> {
+        self.record().requests.last().unwrap().0.tools.iter().map(|tool| tool.name.clone()).collect()
     }
 
     pub fn results(&self) -> Vec<Arc<ToolResult>> {
@@ -197,7 +236,8 @@ impl World {
         providers
     }
 
-    /// Each command prints itself. `hang` never ends, `false` fails, and `flood` prints 17 MiB.
+    /// Each command prints itself. `hang` never ends, `false` fails, `object` exits with 2, and `flood` prints 17 MiB.
+    /// `exists PATH` passes if it does.
     fn shell(&self) -> MockShell {
         let (mut shell, record) = (MockShell::new(), self.record.clone());
         let level = self.record.clone();
@@ -207,19 +247,33 @@ impl World {
         });
         shell.expect_close().return_const(());
         shell.expect_temp_folder().returning(|| Ok("/tmp/private".into()));
-        shell.expect_start().returning(move |command| {
+        let disk = self.disk.clone();
+        let start = move |command: ShellCommand| -> ShellStream {
             let script = command.script.lines().last().unwrap_or_default().to_owned();
             lock(&record).commands.push(command);
+            let later = lock(&record).later.clone();
             let exit = |code| stream::iter([ShellEvent::Exited(Exit::Code(code))]);
             let rest = match script.as_str() {
                 "hang" => stream::pending().boxed(),
                 "false" => exit(1).boxed(),
+                "object" => exit(2).boxed(),
+                "later" => async move { later.cancelled().map(|()| exit(0)).await }.flatten_stream().boxed(),
+                script if script.starts_with("exists ") => exit(disk.text(&script[7..]).is_none().into()).boxed(),
                 "flood" => {
                     stream::repeat(ShellEvent::Output("y\n".repeat(1 << 19).into())).take(17).chain(exit(0)).boxed()
                 }
                 _ => exit(0).boxed(),
             };
-            Ok(stream::iter([ShellEvent::Output(format!("{script}\n").into())]).chain(rest).boxed())
+            stream::iter([ShellEvent::Output(format!("{script}\n").into())]).chain(rest).boxed()
+        };
+        let (start_too, world) = (start.clone(), self.clone());
+        shell.expect_start().returning(move |command| Ok(start(command)));
+        shell.expect_converse().returning(move |command| {
+            let ((input, read), world, events) =
+                (futures::channel::mpsc::unbounded(), world.clone(), start_too(command));
+            let reading =
+                read.concat().map(move |bytes: Vec<u8>| world.record().inputs.push(String::from_utf8(bytes).unwrap()));
+            Ok(Pipes { input, events: reading.map(|()| events).flatten_stream().boxed() })
         });
         shell
             .expect_save_output()
@@ -234,6 +288,11 @@ impl World {
             lock(&e).allowed.extend_from_slice(rules);
             Ok(())
         });
+        let [reader, writer] = std::array::from_fn(|_| self.clone());
+        profile.expect_cached().returning(move |name| reader.record().cache.get(name).cloned());
+        profile
+            .expect_cache()
+            .returning(move |name, value| _ = writer.record().cache.insert(name.into(), value.clone()));
         profile.expect_parse_settings().returning(|text| serde_json::from_str(text).map_err(|error| error.to_string()));
         profile.expect_credentials().returning(move || Ok(lock(&a).credentials.clone()));
         profile.expect_trusted_settings().returning(move |_| Ok(lock(&b).trusted.clone()));
@@ -253,6 +312,10 @@ impl World {
         sessions.expect_add_title().returning(move |title| Ok(f.record().titles.push(title.clone())));
         sessions.expect_summaries().returning(move |_| Ok(g.record().summaries.clone()));
         sessions.expect_add_summary().returning(move |_, record| Ok(h.record().summaries.push(record.clone())));
+        let parent = self.clone();
+        sessions
+            .expect_subagents()
+            .returning(move |_| Arc::new(parent.record().children.push_mut(World::new([])).sessions()));
         sessions.expect_new_id().returning(|| SessionId("s1".into()));
         sessions.expect_ids().returning(move || Ok(a.record().header.iter().map(|header| header.id.clone()).collect()));
         sessions.expect_recent().returning(move |_, _| {
@@ -335,6 +398,17 @@ impl Running {
             self.events.push(numbered.event);
         }
         &self.events
+    }
+
+    pub fn question(&mut self) -> Approval {
+        let asked = |event| if let Event::Approval(approval) = event { Some(approval) } else { None };
+        self.snapshot().live.into_iter().find_map(asked).expect("a question waits")
+    }
+
+    pub fn answer(&mut self, answer: Answer) -> Approval {
+        let approval = self.question();
+        self.send(Command::Answer { call_id: approval.call_id.clone(), answer }).unwrap();
+        approval
     }
 
     pub fn outcome(&mut self) -> Outcome {

@@ -14,7 +14,7 @@ use crate::diff::{self, Diff};
 use crate::secrets::MASK;
 use crate::service::Session;
 use crate::text::{count, head};
-use crate::{checkpoints, permissions};
+use crate::{checkpoints, diagnostics, permissions};
 use document::Document;
 
 const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -46,6 +46,8 @@ struct Plan {
     /// The model knows all of the new content.
     is_known: bool,
     report: String,
+    /// The old text and the new, if a language server is to see them.
+    texts: Option<(Option<String>, String)>,
 }
 
 pub async fn write(job: &Job<'_>, arguments: Write) -> Result<Output, String> {
@@ -119,12 +121,14 @@ impl Plan {
             ));
         }
         let diff = diff::between(&old_text, &new_text);
-        Ok(Self { path, before, bytes: new.into_bytes(), diff, is_known, report })
+        let texts = diagnostics::is_wanted(session, &path, new_text.len())
+            .then(|| (before.map(|_| old_text.to_string()), new_text.to_string()));
+        Ok(Self { path, before, bytes: new.into_bytes(), diff, is_known, report, texts })
     }
 }
 
 async fn carry_out(job: &Job<'_>, plan: Plan) -> Result<Output, String> {
-    let Plan { path, before, bytes, diff, is_known, report } = plan;
+    let Plan { path, before, bytes, diff, is_known, mut report, texts } = plan;
     permissions::clear_change(job, &path, &diff.hunks).await?;
     checkpoints::before_change(job, Some(&path)).await?;
     let (session, name, after) = (job.session.clone(), job.session.project.show(&path), fingerprint(&bytes));
@@ -132,6 +136,7 @@ async fn carry_out(job: &Job<'_>, plan: Plan) -> Result<Output, String> {
         Detail::Change { path: name.clone(), added: diff.added, removed: diff.removed, diff: bounded(&diff.hunks) };
     let view =
         is_known.then(|| FileView { path: path.clone(), fingerprint: after, lines: usize::MAX >> 32, whole: true });
+    let (written, turn) = (path.clone(), job.session.recorder.turnstile.lock().await);
     // An interrupt waits for this, so that the result tells the truth.
     let writing = job.session.outside.blocking(move |outside| {
         if current(&session, &path)?.as_deref().map(fingerprint) != before {
@@ -145,6 +150,12 @@ async fn carry_out(job: &Job<'_>, plan: Plan) -> Result<Output, String> {
         }
     });
     writing.await?;
+    drop(turn);
+    if let Some((old, new)) = texts
+        && let Some(errors) = diagnostics::after_edit(job, &written, old, new).await
+    {
+        report.extend(["\n", &errors]);
+    }
     Ok(Output { detail: Some(detail), view, ..Output::text(report) })
 }
 

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use super::{Intent, Job, Output};
 use crate::service::Session;
 use crate::text::nearest;
+pub use image::check as check_image;
 pub use lines::fingerprint;
 
 const MAX_FOLDER_ENTRIES: usize = 500;

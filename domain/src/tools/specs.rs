@@ -3,6 +3,8 @@
 use ports::ToolSpec;
 use serde_json::{Map, Value, json};
 
+use crate::mcp::Mcp;
+
 /// A name, which ends in `?` if it is optional, a JSON type and a description.
 type Parameter = (&'static str, &'static str, &'static str);
 
@@ -36,6 +38,7 @@ const TOOLS: &[(&str, &str, &[Parameter])] = &[
         &[
             ("command", "string", ""),
             ("timeout?", "number", "Seconds, default 120"),
+            ("background?", "boolean", "Start it as a job, for a server or a long build"),
             (
                 "access?",
                 "string",
@@ -65,10 +68,59 @@ const TOOLS: &[(&str, &str, &[Parameter])] = &[
         "Load a skill's instructions, or a file that they refer to.",
         &[("name", "string", ""), ("file?", "string", "Relative to the skill's folder")],
     ),
+    (
+        "job",
+        "Get a background job's new output.",
+        &[
+            ("id", "integer", ""),
+            ("action?", "string", "First \"wait\" for its end, or \"stop\" it"),
+            ("timeout?", "number", "Seconds to wait"),
+        ],
+    ),
+    (
+        "plan",
+        "Set the checklist that the user sees. For long tasks only; keep it current.",
+        &[("steps", "string", "All steps, one to a line, each after [x] done, [>] in progress or [ ]")],
+    ),
+    (
+        "subagent",
+        "Hand a self-contained task, such as a wide search, to an agent with a fresh context, and get its report. It \
+         sees nothing of this conversation. Several in one step run at once.",
+        &[("task", "string", ""), ("profile?", "string", "One that your instructions list")],
+    ),
+    (
+        "web_fetch",
+        "Get a web page as Markdown.",
+        &[("url", "string", ""), ("offset?", "integer", "To go on in a long page")],
+    ),
+    (
+        "mcp_search",
+        "Find the MCP tools that are not listed here, with their arguments.",
+        &[("query", "string", "A server's name, or keywords")],
+    ),
+    (
+        "mcp_call",
+        "Call a tool that mcp_search found.",
+        &[("tool", "string", "Its full name"), ("arguments?", "object", "")],
+    ),
 ];
 
 pub fn specs(has_skills: bool) -> Vec<ToolSpec> {
-    let listed = TOOLS.iter().filter(|(name, ..)| has_skills || *name != "skill");
+    those(|name| !name.starts_with("mcp_") && (has_skills || name != "skill"))
+}
+
+/// What the servers add, as far as is known now.
+pub fn mcp_specs(mcp: &Mcp) -> Vec<ToolSpec> {
+    let (listed, unlisted) = mcp.listing();
+    let mut specs = those(|name| name.starts_with("mcp_") && !mcp.enabled().is_empty());
+    if let Some(search) = specs.first_mut().filter(|_| !unlisted.is_empty()) {
+        search.description += &format!(" None is listed of these servers: {}.", unlisted.join(", "));
+    }
+    [specs, listed].concat()
+}
+
+fn those(is_wanted: impl Fn(&str) -> bool) -> Vec<ToolSpec> {
+    let listed = TOOLS.iter().filter(|(name, ..)| is_wanted(name));
     let spec = |(name, description, parameters): &(&str, &str, &[Parameter])| ToolSpec {
         name: (*name).to_owned(),
         description: (*description).to_owned(),

@@ -29,7 +29,7 @@ fn with_file(content: impl AsRef<[u8]>) -> World {
 
 #[test]
 fn the_prompt_and_the_tools_stay_under_6_kb() {
-    let setup = crate::prompt::setup(&project(), &[], &Default::default(), Timestamp(0));
+    let setup = crate::prompt::setup(&project(), &[], &Default::default(), &Default::default(), Timestamp(0));
     assert!(setup.system.len() + json!(super::specs(true)).to_string().len() < 5500);
 }
 

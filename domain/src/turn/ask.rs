@@ -18,8 +18,8 @@ use retry::{MAX_ATTEMPTS, Next, Retries};
 
 impl Turn {
     /// Asks, and records the reply. An interrupt keeps what was said so far.
-    pub(super) async fn ask(&self) -> Result<Arc<AssistantMessage>, Halt> {
-        let Self { session, cancel, .. } = self;
+    pub(super) async fn ask(&mut self) -> Result<Arc<AssistantMessage>, Halt> {
+        let (session, cancel) = (&self.session.clone(), self.cancel.clone());
         let (mut retries, mut dropped) = (Retries::default(), None);
         let mut reply = loop {
             let mut said = self.blank_reply();
@@ -39,7 +39,8 @@ impl Turn {
                     if error.fault == Fault::BadKey {
                         session.config().models.forget_key(&self.model.spec.id.provider);
                     }
-                    return Err(Halt::Failed(retry::explain(&error, &self.model)));
+                    self.fall_back(&error).await?;
+                    retries = Retries::default();
                 }
             }
         };
@@ -48,10 +49,35 @@ impl Turn {
             session.journal.record(Entry::Dropped { what })?;
         }
         session.journal.context(|context| make_ids_unique(&mut reply, context));
-        let reply = Arc::new(reply);
+        let reply = Arc::new(AssistantMessage { usage: self.model.priced(reply.usage), ..reply });
         session.journal.record(Entry::Assistant(reply.clone()))?;
-        session.report_usage();
+        session.count(reply.usage);
         Ok(reply)
+    }
+
+    /// Hands the rest of the turn to the fallback model, if there is one and the failure is the provider's own.
+    async fn fall_back(&mut self, error: &ProviderError) -> Result<(), Halt> {
+        let (config, failure) = (self.session.config(), retry::explain(error, &self.model));
+        let is_outage =
+            matches!(error.fault, Fault::Unreachable | Fault::Transient | Fault::RateLimited | Fault::NoCredit);
+        let Some(id) = config.settings.fallback_model.as_ref().filter(|_| is_outage) else {
+            return Err(Halt::Failed(failure));
+        };
+        match self.cancel.guard(config.models.prepare(id, None)).await.ok_or(Halt::Interrupted)? {
+            Ok(fallback) if fallback.spec.id == self.model.spec.id => Err(Halt::Failed(failure)),
+            Ok(fallback) => {
+                let text = format!(
+                    "{} failed: {}. {id} takes over for this turn.",
+                    self.model.spec.id,
+                    error.message.trim_end_matches('.')
+                );
+                self.session.hub.publish(Event::Notice { level: ports::Level::Warning, text });
+                // What the last attempt said is void.
+                self.model = fallback;
+                self.back_off(1, Duration::ZERO, error).await
+            }
+            Err(problem) => Err(Halt::Failed(format!("{failure} The fallback model cannot be used: {problem}"))),
+        }
     }
 
     fn send(&self, dropped: Option<Dropped>) -> ModelStream {

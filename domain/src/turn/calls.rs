@@ -1,17 +1,19 @@
-//! Runs the calls of one reply: reads side by side, changes in order, and results in the order of the calls.
+//! Runs the calls of one reply: reads and subagents side by side, changes in order, and results in the order of the calls.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use ports::{AssistantMessage, Entry, Event, Stop, StoreError, ToolCall, ToolResult};
+use serde_json::{Value, json};
 
 use super::{Halt, Turn};
 use crate::history::unfinished;
+use crate::hooks::{self, Moment};
 use crate::service::Session;
-use crate::tools::{Job, Output, Request};
+use crate::tools::{Company, Job, Output, Request};
 
-const MAX_PARALLEL_READS: usize = 16;
+const MAX_PARALLEL: usize = 16;
 
 type Parsed<'a> = (&'a ToolCall, Result<Request, String>);
 
@@ -28,15 +30,18 @@ impl Turn {
         let mut waiting = parsed.into_iter().peekable();
         while let Some(first) = waiting.next().filter(|_| !self.cancel.is_cancelled()) {
             let mut batch = vec![first];
-            if only_reads(&batch[0]) {
-                batch.extend(std::iter::from_fn(|| waiting.next_if(only_reads)));
+            if let kind @ Some(_) = company(&batch[0]) {
+                batch.extend(std::iter::from_fn(|| waiting.next_if(|next| company(next) == kind)));
             }
             let running: Vec<_> =
                 batch.into_iter().map(|parsed| run_one(&self.session, &self.cancel, parsed)).collect();
-            let mut results = stream::iter(running).buffered(MAX_PARALLEL_READS);
+            let mut results = stream::iter(running).buffered(MAX_PARALLEL);
             while let Some((call, mut result)) = results.next().await {
                 self.repeats.observe(call, &mut result);
                 self.session.journal.record(Entry::ToolResult(Arc::new(result)))?;
+                if call.tool == "plan" {
+                    self.session.report_context();
+                }
             }
         }
         if self.cancel.is_cancelled() {
@@ -60,8 +65,35 @@ impl Turn {
     }
 }
 
-fn only_reads((_, request): &Parsed<'_>) -> bool {
-    request.as_ref().map_or(true, Request::only_reads)
+fn company((_, request): &Parsed<'_>) -> Option<Company> {
+    request.as_ref().map_or(Some(Company::Reads), Request::company)
+}
+
+async fn between_hooks(job: &Job<'_>, call: &ToolCall, request: Request) -> Output {
+    let (session, (tool, arguments)) = (job.session, request.subject(call));
+    if !session.may_use(&tool) {
+        return Output::failure(format!("This subagent does not have the tool `{tool}`."));
+    }
+    let facts = || json!({"tool": tool, "arguments": serde_json::from_str::<Value>(&arguments).unwrap_or(json!({}))});
+    let before = hooks::run(session, Moment::BeforeTool(&tool), facts, job.cancel).await;
+    if let Some(reason) = before.objection {
+        return Output::failure(format!("A hook of the user's blocked this call: {reason}"));
+    }
+    let mut output = request.run(job).await;
+    let with_result = || {
+        let mut facts = facts();
+        facts["result"] = json!({"success": !output.is_failure, "content": output.content});
+        facts
+    };
+    let after = hooks::run(session, Moment::AfterTool(&tool), with_result, job.cancel).await;
+    for context in before.context.iter().chain(&after.context) {
+        output.content.extend(["\nA hook adds: ", context]);
+    }
+    if let Some(reason) = after.objection {
+        output.content.extend(["\nThe call ran, but a hook objects: ", &reason]);
+        output.is_failure = true;
+    }
+    output
 }
 
 async fn run_one<'a>(
@@ -73,7 +105,7 @@ async fn run_one<'a>(
     let started = outside.clock.uptime();
     session.hub.publish(Event::ToolStarted { call_id: call_id.clone(), at: outside.clock.now() });
     let Output { content, is_failure, image, detail, view } = match request {
-        Ok(request) => request.run(&Job { session, call_id: &call.id, cancel }).await,
+        Ok(request) => between_hooks(&Job { session, call_id: &call.id, cancel }, call, request).await,
         Err(problem) => Output::failure(problem),
     };
     let elapsed_ms = outside.millis_since(started);

@@ -18,8 +18,10 @@ impl Repeats {
         let key = || (call.tool.clone(), call.arguments.clone());
         match (result.success, &result.detail) {
             // Running the same failing test after each attempt at a fix is ordinary work.
-            (true, Some(Detail::Change { .. } | Detail::Command { .. })) => self.failures.clear(),
-            (true, None) => drop(self.failures.remove(&key())),
+            (true, Some(Detail::Change { .. } | Detail::Command { .. } | Detail::Subagent { .. })) => {
+                self.failures.clear()
+            }
+            (true, None | Some(Detail::Plan { .. })) => drop(self.failures.remove(&key())),
             (false, _) => {
                 let count = self.failures.entry(key()).or_default();
                 *count += 1;

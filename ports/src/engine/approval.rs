@@ -28,6 +28,14 @@ pub enum Subject {
     Read {
         path: String,
     },
+    /// An MCP server's. `arguments` is JSON.
+    Tool {
+        name: String,
+        arguments: String,
+    },
+    Fetch {
+        url: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Credential, Effort, Mode, ModelId, ReviewAction, Rewind, SessionId};
+use crate::{Answer, Credential, Effort, McpServer, Mode, ModelId, ReviewAction, Rewind, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -75,6 +75,18 @@ pub enum Command {
         base_url: Option<String>,
         credential: Option<Credential>,
     },
+    /// Adds a server to the user's settings, or with none takes it out.
+    SaveMcpServer {
+        name: String,
+        server: Option<Box<McpServer>>,
+    },
+    /// Returns once the user has logged in, at the page that an event names.
+    McpLogin {
+        name: String,
+    },
+    StopJob {
+        id: usize,
+    },
     /// Trusts the project's settings, which must still read as `text`. `None` takes the trust back.
     Trust {
         text: Option<String>,
@@ -101,12 +113,16 @@ pub enum SessionChoice {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Prompt {
-    /// `/name arguments` invokes a skill, and `/compact focus` compacts the conversation.
+    /// `/name arguments` invokes a skill, `/compact focus` compacts the conversation, and `/until command` sets `until`.
     pub text: String,
     /// Files to attach. One that cannot be read fails the command.
     pub attachments: Vec<PathBuf>,
     /// Words that may name a file, which is then attached.
     pub mentions: Vec<String>,
+    /// The turn goes on until this command passes.
+    pub until: Option<String>,
+    /// The answer must be JSON that fits this JSON Schema.
+    pub schema: Option<serde_json::Value>,
 }
 
 impl From<&str> for Prompt {

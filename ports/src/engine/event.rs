@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Approval, Delivery, Effort, EngineError, Entry, Mode, ModelId, SandboxLevel, SessionId, Summary,
+    Answer, Approval, Delivery, Effort, EngineError, Entry, Mode, ModelId, PlanStep, SandboxLevel, SessionId, Summary,
     SummaryState, Timestamp, Usage,
 };
 
@@ -66,6 +66,14 @@ pub enum Event {
         lines: String,
         partial: String,
     },
+    /// The turn's answer, which fits the prompt's schema.
+    Result {
+        value: serde_json::Value,
+    },
+    /// The user is to open this page, to log in.
+    Browse {
+        url: String,
+    },
     /// The input that now waits.
     Queue {
         pending: Vec<Pending>,
@@ -124,6 +132,9 @@ pub struct Status {
     pub context_window: Option<u64>,
     /// The sum over the session.
     pub usage: Usage,
+    /// The background jobs that run.
+    pub jobs: usize,
+    pub plan: Vec<PlanStep>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

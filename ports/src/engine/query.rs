@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Comment, DiffScope, FileDiff, MeasureLimits, Measurement, ModelId, Page, Rewind, RewindPlan, SearchHit,
-    SessionChoice, SessionSummary, StoredConversation, Summary, ToolSpec, TurnSummary,
+    Comment, DiffScope, Exit, FileDiff, McpReport, MeasureLimits, Measurement, ModelId, Page, Rewind, RewindPlan,
+    SearchHit, SessionChoice, SessionId, SessionSummary, StoredConversation, Summary, Timestamp, ToolSpec, TurnSummary,
 };
 
 /// A question that changes nothing. Its answer is the [`Reply`] of the same name.
@@ -71,6 +71,17 @@ pub enum Query {
     RewindPlan {
         rewind: Rewind,
     },
+    /// The open session's servers. With none open, each is started and waited for.
+    Mcp,
+    Jobs,
+    /// Those of a stored session, the newest first.
+    Subagents {
+        session: SessionChoice,
+    },
+    Subagent {
+        session: SessionChoice,
+        id: SessionId,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -98,6 +109,21 @@ pub enum Reply {
     Comments(Vec<Comment>),
     Turns(Vec<TurnSummary>),
     RewindPlan(RewindPlan),
+    Mcp(Vec<McpReport>),
+    Jobs(Vec<JobReport>),
+    Subagents(Vec<SessionSummary>),
+    Subagent(StoredConversation),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct JobReport {
+    pub id: usize,
+    pub command: String,
+    pub started: Timestamp,
+    /// Absent while it runs.
+    pub exit: Option<Exit>,
+    /// The end of it.
+    pub output: String,
 }
 
 /// A problem with one file that stops nothing else.
@@ -207,13 +233,14 @@ pub struct ModelListing {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct TrustReport {
     pub path: PathBuf,
+    /// That of `.magi/settings.json`, then that of `.mcp.json` under a line that names it.
     pub text: String,
     pub trusted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LiveSession {
-    pub session: crate::SessionId,
+    pub session: SessionId,
     pub title: String,
     pub root: PathBuf,
     pub state: LiveState,

@@ -175,5 +175,6 @@ fn read_usage(usage: &Value) -> Usage {
         cache_read: details["cached_tokens"].count().max(usage["prompt_cache_hit_tokens"].count()),
         cache_write: details["cache_write_tokens"].count(),
         reasoning: usage["completion_tokens_details"]["reasoning_tokens"].count(),
+        cost_usd: None,
     }
 }

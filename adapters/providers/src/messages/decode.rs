@@ -69,7 +69,8 @@ impl Decoder for MessagesDecoder {
         let (cache_read, cache_write) =
             (counts["cache_read_input_tokens"].count(), counts["cache_creation_input_tokens"].count());
         let input = counts["input_tokens"].count().saturating_add(cache_read).saturating_add(cache_write);
-        let usage = Usage { input, output: counts["output_tokens"].count(), cache_read, cache_write, reasoning: 0 };
+        let usage =
+            Usage { input, output: counts["output_tokens"].count(), cache_read, cache_write, ..Usage::default() };
         Ok(Decoded { parts: self.blocks.into_iter().filter_map(Block::into_part).collect(), stop, usage })
     }
 }

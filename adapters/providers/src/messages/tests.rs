@@ -36,7 +36,7 @@ fn signed_thinking_returns_in_place_to_its_own_model_only() {
         thinking("trailing", "s2"),
     ];
     let reply = reply(&blocks, json!({"stop_reason": "tool_use"}));
-    assert_eq!(reply.usage, Usage { input: 321, output: 7, cache_read: 20, cache_write: 300, reasoning: 0 });
+    assert_eq!(reply.usage, Usage { input: 321, output: 7, cache_read: 20, cache_write: 300, ..Usage::default() });
 
     let history = [assistant(&spec(Api::Messages, "m", &[]), reply.parts)];
     let sent = |model| body(&spec(Api::Messages, model, &[]), &history)["messages"][0]["content"].take();

@@ -79,6 +79,7 @@ impl Decoder for ResponsesDecoder {
             cache_read: usage["input_tokens_details"]["cached_tokens"].count(),
             cache_write: usage["input_tokens_details"]["cache_write_tokens"].count(),
             reasoning: usage["output_tokens_details"]["reasoning_tokens"].count(),
+            cost_usd: None,
         };
         Ok(Decoded { parts: self.slots.into_iter().filter_map(Slot::into_part).collect(), stop, usage })
     }

@@ -24,7 +24,7 @@ pub fn parse(text: &str) -> Result<Value, String> {
     jsonc_parser::parse_to_serde_value(text, &OPTIONS).map_err(|error| error.to_string())
 }
 
-/// `text` with the value under `key` replaced or added.
+/// `text` with the value under `key` replaced, added or, for null, removed.
 pub fn set(text: &str, key: &[String], value: &Value) -> Result<String, String> {
     let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest));
     let root = CstRootNode::parse(text, &OPTIONS).map_err(|error| error.to_string())?;
@@ -34,7 +34,9 @@ pub fn set(text: &str, key: &[String], value: &Value) -> Result<String, String> 
         object = object.object_value_or_create(name).ok_or_else(|| format!("`{name}` is not an object"))?;
     }
     match object.get(last) {
+        Some(property) if value.is_null() => property.remove(),
         Some(property) => property.set_value(input(value)),
+        None if value.is_null() => {}
         None => drop(object.append(last, input(value))),
     }
     Ok(format!("{bom}{root}"))

@@ -75,6 +75,7 @@ pub fn sniff(start: &[u8]) -> Option<EntryKind> {
         b"changes" => EntryKind::Changes,
         b"compacted" => EntryKind::Compacted,
         b"rewound" => EntryKind::Rewound,
+        b"spent" => EntryKind::Spent,
         b"turn_ended" => EntryKind::TurnEnded,
         _ => return None,
     })
@@ -169,10 +170,16 @@ enum Record {
         cut: model::Cut,
         files: Vec<Change>,
     },
+    Spent {
+        #[serde(with = "Usage")]
+        usage: model::Usage,
+    },
     TurnEnded {
         #[serde(flatten, with = "Outcome")]
         outcome: model::Outcome,
         elapsed_ms: u64,
+        #[serde(default, with = "Usage", skip_serializing_if = "model::Usage::is_empty")]
+        usage: model::Usage,
     },
 }
 
@@ -216,7 +223,8 @@ impl From<&Entry> for Record {
             }
             Entry::Compacted(compaction) => Self::Compacted(Arc::unwrap_or_clone(compaction)),
             Entry::Rewound { cut, files } => Self::Rewound { cut, files: convert(files.iter().cloned()) },
-            Entry::TurnEnded { outcome, elapsed_ms } => Self::TurnEnded { outcome, elapsed_ms },
+            Entry::Spent { usage } => Self::Spent { usage },
+            Entry::TurnEnded { outcome, elapsed_ms, usage } => Self::TurnEnded { outcome, elapsed_ms, usage },
         }
     }
 }
@@ -254,7 +262,8 @@ impl From<Record> for Entry {
             }
             Record::Compacted(compaction) => Self::Compacted(Arc::new(compaction)),
             Record::Rewound { cut, files } => Self::Rewound { cut, files: convert(files).into() },
-            Record::TurnEnded { outcome, elapsed_ms } => Self::TurnEnded { outcome, elapsed_ms },
+            Record::Spent { usage } => Self::Spent { usage },
+            Record::TurnEnded { outcome, elapsed_ms, usage } => Self::TurnEnded { outcome, elapsed_ms, usage },
         }
     }
 }

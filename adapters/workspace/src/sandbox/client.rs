@@ -49,11 +49,11 @@ impl Holder {
         &self,
         interpreter: &Path,
         command: &ShellCommand,
-        output: io::PipeWriter,
+        [input, output, errors]: [OwnedFd; 3],
     ) -> io::Result<Confined> {
         let (control, other_end) = UnixStream::pair()?;
         let has_network = command.confinement.as_ref().is_some_and(|confinement| confinement.has_network);
-        request::announce(&self.door, [other_end.as_fd(), output.as_fd()], has_network)?;
+        request::announce(&self.door, [other_end.as_fd(), input.as_fd(), output.as_fd(), errors.as_fd()], has_network)?;
         control.set_nonblocking(true)?;
         let mut control = tokio::net::UnixStream::from_std(control)?;
         drop(other_end);

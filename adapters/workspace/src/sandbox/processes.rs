@@ -52,7 +52,7 @@ impl Processes {
                 let _ = self.births.send((pid, control));
             }
             Err(error) => {
-                let _ = writeln!(File::from(request.output), "The sandbox could not start the command: {error}");
+                let _ = writeln!(File::from(request.errors), "The sandbox could not start the command: {error}");
                 let _ = (&request.control).write_all(&CANNOT_RUN.to_ne_bytes());
             }
         }

@@ -1,6 +1,6 @@
 //! One command on its way to the holder.
 //!
-//! The door carries two handles for it: the pipe for its output, and a socket of its own. On that socket the command goes
+//! The door carries four handles for it: a socket of its own, and its three standard ones. On that socket the command goes
 //! one way and its wait status the other. Closing it sooner ends the command.
 
 use std::ffi::OsStr;
@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use ports::ShellCommand;
 use rustix::net::{
@@ -19,16 +19,18 @@ use rustix::net::{
     recvmsg, sendmsg,
 };
 
-const SPACE: usize = rustix::cmsg_space!(ScmRights(2));
+const SPACE: usize = rustix::cmsg_space!(ScmRights(4));
 
 pub struct Request {
     pub control: UnixStream,
-    pub output: OwnedFd,
+    input: OwnedFd,
+    output: OwnedFd,
+    pub errors: OwnedFd,
     pub has_network: bool,
     fields: Vec<u8>,
 }
 
-pub fn announce(door: &UnixStream, handles: [BorrowedFd<'_>; 2], has_network: bool) -> io::Result<()> {
+pub fn announce(door: &UnixStream, handles: [BorrowedFd<'_>; 4], has_network: bool) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); SPACE];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     attached.push(SendAncillaryMessage::ScmRights(&handles));
@@ -52,16 +54,17 @@ impl Request {
         rustix::io::retry_on_intr(|| {
             recvmsg(door, &mut [IoSliceMut::new(&mut flag)], &mut attached, RecvFlags::CMSG_CLOEXEC)
         })?;
-        let Some(RecvAncillaryMessage::ScmRights(mut handles)) = attached.drain().next() else {
+        let Some(RecvAncillaryMessage::ScmRights(handles)) = attached.drain().next() else {
             return Err(io::ErrorKind::UnexpectedEof.into());
         };
-        let (control, output) = handles.next().zip(handles.next()).ok_or(io::ErrorKind::InvalidData)?;
+        let handles = handles.collect::<Vec<_>>().try_into();
+        let [control, input, output, errors] = handles.map_err(|_| io::ErrorKind::InvalidData)?;
         let (mut control, mut length) = (UnixStream::from(control), [0; size_of::<usize>()]);
         let fields = control.read_exact(&mut length).and_then(|()| {
             let mut fields = vec![0; usize::from_ne_bytes(length)];
             control.read_exact(&mut fields).map(|()| fields)
         });
-        Ok(fields.ok().map(|fields| Self { control, output, has_network: flag[0] != 0, fields }))
+        Ok(fields.ok().map(|fields| Self { control, input, output, errors, has_network: flag[0] != 0, fields }))
     }
 
     pub fn command(&self) -> io::Result<Command> {
@@ -75,7 +78,8 @@ impl Request {
             .arg(script)
             .current_dir(folder)
             .envs(variables.as_chunks().0.iter().map(|[name, value]| (name, value)));
-        command.stdin(Stdio::null()).stdout(self.output.try_clone()?).stderr(self.output.try_clone()?).process_group(0);
+        command.stdin(self.input.try_clone()?).stdout(self.output.try_clone()?).stderr(self.errors.try_clone()?);
+        command.process_group(0);
         Ok(command)
     }
 }

@@ -2,6 +2,9 @@ use std::io::Read;
 
 use tempfile::TempDir;
 
+use futures::StreamExt;
+use ports::ShellEvent;
+
 use super::*;
 
 struct Fixture {
@@ -26,7 +29,7 @@ impl Fixture {
         let (mut events, mut output) = (self.start(script).await, Vec::new());
         loop {
             match events.next().await.unwrap() {
-                ShellEvent::Output(bytes) => output.extend(bytes),
+                ShellEvent::Output(bytes) | ShellEvent::Complaint(bytes) => output.extend(bytes),
                 ShellEvent::Exited(exit) => return (String::from_utf8(output).unwrap(), exit),
             }
         }

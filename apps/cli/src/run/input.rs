@@ -13,13 +13,15 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// More than the engine takes, so that it is the engine that refuses.
 const MAX_READ_BYTES: u64 = 32 << 20;
 
-pub fn prompt(words: &[String]) -> Result<String, Failure> {
+const MAX_SCHEMA_BYTES: u64 = 1 << 20;
+
+pub fn prompt(words: &[String], is_optional: bool) -> Result<String, Failure> {
     let typed = words.iter().filter(|word| *word != "-").cloned().collect::<Vec<_>>().join(" ");
     let stdin = io::stdin();
     let should_read = match (words.iter().any(|word| word == "-"), stdin.is_terminal()) {
         (true, _) => true,
         (false, true) => false,
-        (false, false) => words.is_empty() || speaks_soon(),
+        (false, false) => (words.is_empty() && !is_optional) || speaks_soon(),
     };
     let mut bytes = Vec::new();
     if should_read {
@@ -31,6 +33,7 @@ pub fn prompt(words: &[String]) -> Result<String, Failure> {
     }
     let piped = piped.replace("\r\n", "\n");
     match (typed.trim().is_empty(), piped.trim().is_empty()) {
+        (true, true) if is_optional => Ok(String::new()),
         (true, true) => Err(Failure::usage("give a prompt, as in `magi run \"Fix the failing test\"`, or pipe one in")),
         (true, false) => Ok(piped.trim_end().to_owned()),
         (false, true) => Ok(typed),
@@ -50,4 +53,16 @@ fn speaks_soon() -> bool {
         note("note: stdin stayed silent for a second and was skipped; add `-` to wait for it");
     }
     is_ready
+}
+
+pub fn schema(path: &std::path::Path) -> Result<serde_json::Value, Failure> {
+    let invalid = |cause: &dyn std::fmt::Display| Failure::usage(format!("--schema {}: {cause}", path.display()));
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_SCHEMA_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| invalid(&error))?;
+    if bytes.len() as u64 > MAX_SCHEMA_BYTES {
+        return Err(invalid(&"it is over the limit of 1 MiB"));
+    }
+    serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| invalid(&error))
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::io;
 
-use ports::{AssistantMessage, Entry, Event, Level, Stop, ToolResult};
-use present::{call_title, changes_summary, duration, result_summary};
+use ports::{AssistantMessage, Attachment, Entry, Event, Level, Note, Outcome, Reporter, Stop, ToolResult};
+use present::{call_title, changes_summary, dollars, duration, result_summary};
 
-use crate::output::{note, print};
+use crate::output::{note, print, print_json};
 
 const FAILURE_LINES: usize = 5;
 
@@ -16,12 +16,33 @@ pub struct Progress {
     titles: HashMap<String, String>,
     /// The call whose output is on show.
     streaming: Option<String>,
+    /// It is the answer only if nothing keeps the turn from ending.
+    last_words: Option<String>,
+    /// The answer is a value of its own.
+    has_schema: bool,
 }
 
 impl Progress {
     pub fn show(&mut self, event: &Event) -> io::Result<()> {
         match event {
-            Event::Entry(Entry::Assistant(reply)) => return self.reply(reply),
+            Event::Entry(Entry::User(message)) => {
+                self.has_schema =
+                    message.attachments.iter().any(|attachment| matches!(attachment, Attachment::Schema { .. }))
+            }
+            Event::Entry(Entry::Assistant(reply)) => self.reply(reply),
+            Event::Entry(Entry::Note(Note::Report { from: Reporter::Check | Reporter::Hook, headline, detail })) => {
+                note(headline);
+                indented(detail);
+            }
+            Event::Result { value } => print_json(value)?,
+            Event::Entry(Entry::TurnEnded { outcome, usage, .. }) => {
+                match self.last_words.take() {
+                    Some(text) if !self.has_schema => print(text)?,
+                    Some(text) if *outcome != Outcome::Done => note(text),
+                    _ => {}
+                }
+                usage.cost_usd.into_iter().for_each(|cost| note(format_args!("Cost: {}", dollars(cost))));
+            }
             Event::Entry(Entry::ToolResult(result)) => self.result(result),
             Event::Entry(Entry::Guide(guide)) => note(format_args!("Loaded {}", guide.path.display())),
             Event::Entry(Entry::Changes { changes, .. }) => {
@@ -46,14 +67,16 @@ impl Progress {
         Ok(())
     }
 
-    fn reply(&mut self, reply: &AssistantMessage) -> io::Result<()> {
+    fn reply(&mut self, reply: &AssistantMessage) {
+        self.last_words.take().into_iter().for_each(note);
         self.titles = reply.calls().map(|call| (call.id.clone(), call_title(call))).collect();
         match reply.text().trim_end() {
             "" => {}
-            text if self.titles.is_empty() && matches!(reply.stop, Stop::Finished | Stop::Length) => print(text)?,
+            text if self.titles.is_empty() && matches!(reply.stop, Stop::Finished | Stop::Length) => {
+                self.last_words = Some(text.to_owned())
+            }
             text => note(text),
         }
-        Ok(())
     }
 
     fn output(&mut self, call_id: &str, lines: &str) {

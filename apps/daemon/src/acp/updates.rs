@@ -21,6 +21,12 @@ fn plain(text: &str) -> Value {
     json!({"type": "content", "content": {"type": "text", "text": text}})
 }
 
+fn plan(result: &ToolResult) -> Option<Value> {
+    let Some(Detail::Plan { steps }) = &result.detail else { return None };
+    let entries = steps.iter().map(|step| json!({"content": step.text, "priority": "medium", "status": step.state}));
+    Some(json!({"sessionUpdate": "plan", "entries": entries.collect::<Value>()}))
+}
+
 impl Translator {
     pub fn new(folder: PathBuf) -> Self {
         Self { folder, calls: Vec::new() }
@@ -44,7 +50,7 @@ impl Translator {
                 self.calls = reply.calls().cloned().collect();
                 self.calls.iter().map(|call| self.call(call)).collect()
             }
-            Event::Entry(Entry::ToolResult(result)) => vec![self.result(result)],
+            Event::Entry(Entry::ToolResult(result)) => [self.result(result)].into_iter().chain(plan(result)).collect(),
             _ => Vec::new(),
         }
     }
@@ -72,12 +78,16 @@ impl Translator {
         match &approval.subject {
             Subject::Command { script } => content.push(plain(script)),
             Subject::Change { path, diff } => content.extend(self.diffs(path, diff)),
-            Subject::Read { .. } => {}
+            Subject::Tool { name, arguments } => content.push(plain(&format!("{name} {arguments}"))),
+            Subject::Read { path } | Subject::Fetch { url: path } => content.push(plain(path)),
         }
         let mut update = self
             .calls
             .iter()
-            .find(|call| call.id == approval.call_id)
+            // A subagent's question stands under the call that started it.
+            .find(|call| {
+                approval.call_id.strip_prefix(&call.id).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            })
             .map_or(json!({"toolCallId": approval.call_id}), |call| self.call(call));
         update["content"] = content.into();
         update
@@ -89,7 +99,9 @@ impl Translator {
             "read" | "skill" => "read",
             "write" | "edit" => "edit",
             "grep" | "find" => "search",
-            "bash" => "execute",
+            "bash" | "job" => "execute",
+            "web_fetch" => "fetch",
+            "plan" => "think",
             _ => "other",
         };
         let locations: Vec<_> =

@@ -2,7 +2,7 @@
 
 use ports::{Command, Delivery, Effort, ModelId, SessionChoice};
 
-use super::{App, consent, reports, rewinding, sessions, setup};
+use super::{App, background, consent, reports, rewinding, sessions, setup};
 use crate::dialog::Picker;
 use crate::fuzzy;
 use crate::menu::Item;
@@ -36,6 +36,10 @@ pub const COMMANDS: &[Slash] = &[
         help: "Tokens, cache hits and what the model is told",
         run: |app, _| reports::context(app),
     },
+    Slash { name: "/until", help: "Keep working until a command passes", run: until },
+    Slash { name: "/jobs", help: "See or stop the background jobs", run: |app, _| background::jobs(app) },
+    Slash { name: "/subagents", help: "Read what a subagent did", run: |app, _| background::subagents(app) },
+    Slash { name: "/mcp", help: "The MCP servers and their tools", run: |app, _| background::mcp(app) },
     Slash { name: "/skills", help: "List the skills", run: |app, _| reports::skills(app) },
     Slash { name: "/copy", help: "Copy the last answer, or a code block in it", run: |app, _| copy(app) },
     Slash { name: "/init", help: "Have the model draft an AGENTS.md", run: init },
@@ -125,6 +129,10 @@ fn copy(app: &mut App) {
 
 fn compact(app: &mut App, focus: &str) {
     app.send(format!("/compact {focus}").trim_end().to_owned(), Vec::new(), Delivery::FollowUp);
+}
+
+fn until(app: &mut App, command: &str) {
+    app.send(format!("/until {command}"), crate::composer::mentions(command), Delivery::FollowUp);
 }
 
 fn init(app: &mut App, wishes: &str) {

@@ -78,6 +78,8 @@ fn decision(approval: Approval) -> Decision {
         Subject::Command { .. } => "Run this command?",
         Subject::Change { .. } => "Make this change?",
         Subject::Read { .. } => "Let the model read this file?",
+        Subject::Tool { .. } => "Call this tool?",
+        Subject::Fetch { .. } => "Fetch this page?",
     };
     let [shown, once, always, no, why] = std::array::from_fn(|_| approval.clone());
     Decision::new(title, move |rows| describe(&shown, rows))
@@ -109,7 +111,11 @@ fn describe(approval: &Approval, rows: &mut Rows) {
     }
     match &approval.subject {
         Subject::Command { script } => rows.text(Span::styled("  $ ", theme::DIM), script, theme::BOLD),
-        Subject::Read { path } => rows.text(Span::raw("  "), path, theme::BOLD),
+        Subject::Tool { name, arguments } => {
+            rows.text(Span::raw("  "), name, theme::BOLD);
+            rows.text(Span::raw("    "), arguments, theme::PLAIN);
+        }
+        Subject::Read { path } | Subject::Fetch { url: path } => rows.text(Span::raw("  "), path, theme::BOLD),
         Subject::Change { path, diff } => {
             rows.text(Span::raw("  "), path, theme::BOLD);
             diff_rows(diff, usize::MAX, "", rows);
@@ -167,7 +173,7 @@ fn trust(report: TrustReport) -> Decision {
         .option(
             'y',
             "Yes, until they change",
-            set(Some(report.text), "They apply now. Guides and skills that they add come with /new."),
+            set(Some(report.text), "They apply now. Guides, skills and tools that they add come with /new."),
         )
         .option('n', "No, work without them", set(None, "They do not apply. /trust asks again."))
 }

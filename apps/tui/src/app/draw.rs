@@ -12,6 +12,7 @@ use crate::status::status_line;
 use crate::text::{Rows, draw_line, draw_rows, theme};
 
 const MENU_ROWS: usize = 8;
+const PLAN_ROWS: usize = 6;
 
 fn take_bottom(area: &mut Rect, rows: usize) -> Rect {
     let height = rows.min(area.height.into()) as u16;
@@ -50,6 +51,7 @@ impl App {
         let rule_row = take_bottom(&mut area, 1);
 
         let mut queue = Rows::new(width);
+        crate::plan::write(&self.status.plan, (height / 4).min(PLAN_ROWS), &mut queue);
         self.activity.queue_rows(&self.keymap, &mut queue);
         draw_rows(&queue.rows, take_bottom(&mut area, queue.rows.len()), buffer);
         self.draw_transcript(area, buffer, now);

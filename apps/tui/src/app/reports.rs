@@ -76,6 +76,7 @@ fn usage(status: &Status, rows: &mut Rows) {
         10,
         rows,
     );
+    usage.cost_usd.into_iter().for_each(|cost| entry("cost", &present::dollars(cost), 10, rows));
     entry("session", &status.session.0, 10, rows);
 }
 

@@ -16,7 +16,7 @@ use crate::{clock, summary};
 const PREVIEW_ENTRIES: usize = 12;
 
 /// The open session, if it has been stored.
-fn own(app: &mut App) -> Option<SessionChoice> {
+pub fn own(app: &mut App) -> Option<SessionChoice> {
     app.hint = app.status.title.is_none().then(|| "this session is still empty".to_owned());
     app.status.title.is_some().then(|| SessionChoice::Id(app.status.session.0.clone()))
 }

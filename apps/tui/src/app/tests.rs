@@ -8,7 +8,9 @@ use crate::testing::{Driver, answer, call, done, prompt, reply, seeded};
 use crate::view::Gesture;
 
 const STARTED: Event = Event::TurnStarted { at: Timestamp(0) };
-const ENDED: Event = Event::Entry(Entry::TurnEnded { outcome: Outcome::Done, elapsed_ms: 0 });
+fn ended() -> Event {
+    Event::Entry(Entry::TurnEnded { outcome: Outcome::Done, elapsed_ms: 0, usage: Usage::default() })
+}
 
 fn at_work() -> Driver {
     let diff = "@@ -6,1 +6,1 @@\n-for i in range(len(items) - 1):\n+for i in range(len(items)):\n".to_owned();
@@ -224,14 +226,14 @@ fn commands_complete() {
 #[test]
 fn help_is_built_from_the_tables() {
     let mut driver = Driver::new();
-    driver.size = (80, 80);
+    driver.size = (80, 90);
     assert_snapshot!(driver.write("?").screen().trim_start());
 }
 
 #[test]
 fn the_terminal_is_notified_only_when_the_user_is_away() {
     let mut driver = Driver::new();
-    driver.events([STARTED, ENDED]).input(Input::Focus(false)).events([STARTED, ENDED]);
+    driver.events([STARTED, ended()]).input(Input::Focus(false)).events([STARTED, ended()]);
     assert_eq!(driver.told, ["magi: p: the turn is done"]);
 }
 

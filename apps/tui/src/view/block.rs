@@ -1,7 +1,7 @@
 //! How each kind of block looks.
 
 use ports::{Attachment, Level, Timestamp, UserMessage};
-use present::{Block, Content, count};
+use present::{Block, Content, Transcript, count};
 use ratatui::text::Span;
 
 use super::call;
@@ -11,6 +11,7 @@ const PROMPT_LINES: usize = 12;
 const PROMPT_BYTES: usize = 2000;
 const THOUGHT_ROWS: usize = 3;
 const FAILURE_ROWS: usize = 3;
+const REPORT_LINES: usize = 6;
 
 pub struct Look<'a> {
     pub is_open: bool,
@@ -28,6 +29,18 @@ impl Look<'_> {
     }
 }
 
+/// A whole conversation with nothing folded, for a page of its own.
+pub fn write_whole(transcript: &Transcript, now: Timestamp, rows: &mut Rows) {
+    for block in transcript.ids().filter_map(|id| transcript.get(id)) {
+        if !block.is_joined && !rows.rows.is_empty() {
+            rows.blank();
+        }
+        // What was read would drown what was done.
+        let is_open = !matches!(&block.content, Content::Calls(calls) if calls.len() == 1 && calls[0].only_reads());
+        lay_out(block, &Look { is_open, now, open_key: "in its log" }, rows);
+    }
+}
+
 pub fn lay_out(block: &Block, look: &Look<'_>, rows: &mut Rows) {
     match &block.content {
         Content::Prompt(message) => prompt(message, look, rows),
@@ -39,6 +52,11 @@ pub fn lay_out(block: &Block, look: &Look<'_>, rows: &mut Rows) {
                 &[Span::raw("  ")],
                 &[Span::styled(summary, theme::DIM), Span::styled("  /diff /rewind", theme::ACCENT)],
             );
+        }
+        Content::Report(headline, detail) => {
+            rows.text(Span::styled("  check ", theme::WARNING), headline, theme::PLAIN);
+            let hidden = call::tail(detail, REPORT_LINES, look, rows);
+            look.more(call::INDENT, hidden, rows);
         }
         Content::Notice(Level::Info, text) => rows.text(Span::raw("  "), text, theme::DIM),
         Content::Notice(Level::Warning, text) => {
@@ -70,6 +88,9 @@ fn prompt(message: &UserMessage, look: &Look<'_>, rows: &mut Rows) {
         let text = match attachment {
             Attachment::File { name, .. } | Attachment::Image { name, .. } => format!("attached {name}"),
             Attachment::Comments { ids, .. } => format!("with {}", count(ids.len(), "review comment")),
+            Attachment::Hook { text } => format!("a hook adds: {text}"),
+            Attachment::Until { command } => format!("until this passes: {command}"),
+            Attachment::Schema { .. } => "with a schema for the answer".to_owned(),
             Attachment::Skill { name, .. } => format!("with the instructions of /{name}"),
         };
         rows.single(&[Span::raw("     ")], Span::styled(text, theme::DIM), "");

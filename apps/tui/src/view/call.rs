@@ -1,13 +1,13 @@
 //! How tool calls look. Reads fold together; an edit or a failure never hides.
 
 use ports::{Detail, Exit, ToolResult};
-use present::{Call, CallState, LineKind, count, diff_lines, duration, result_summary};
+use present::{Call, CallState, LineKind, count, diff_lines, duration, result_summary, step_mark};
 use ratatui::text::Span;
 
 use super::block::Look;
 use crate::text::{Rows, theme};
 
-const INDENT: &str = "          ";
+pub const INDENT: &str = "          ";
 const LIVE_LINES: usize = 5;
 const FAILURE_LINES: usize = 6;
 /// The user ran it to see what it says.
@@ -58,7 +58,20 @@ fn one(call: &Call, look: &Look<'_>, rows: &mut Rows) {
 fn outcome(call: &Call, result: &ToolResult, look: &Look<'_>, rows: &mut Rows) {
     let hidden = match &result.detail {
         Some(Detail::Change { diff, .. }) => {
+            // After its first line, the result holds what a language server or a hook said of the change.
+            result
+                .content
+                .lines()
+                .skip(1)
+                .take(FAILURE_LINES)
+                .for_each(|line| rows.text(Span::raw(INDENT), line, theme::WARNING));
             diff_rows(diff, if look.is_open { usize::MAX } else { DIFF_LINES }, "      ", rows)
+        }
+        Some(Detail::Plan { steps }) if look.is_open => {
+            steps.iter().for_each(|step| {
+                rows.text(Span::raw(format!("{INDENT}{}", step_mark(step.state))), &step.text, theme::DIM)
+            });
+            0
         }
         _ if result.success && call.id.is_some() && !look.is_open => 0,
         Some(Detail::Command { .. }) => {
@@ -81,7 +94,7 @@ fn outcome(call: &Call, result: &ToolResult, look: &Look<'_>, rows: &mut Rows) {
 }
 
 /// Draws the last lines of some output, and gives the number of the others.
-fn tail(output: &str, limit: usize, look: &Look<'_>, rows: &mut Rows) -> usize {
+pub fn tail(output: &str, limit: usize, look: &Look<'_>, rows: &mut Rows) -> usize {
     let output = output.trim_end();
     if look.is_open {
         rows.text(Span::raw(INDENT), output, theme::DIM);

@@ -88,6 +88,7 @@ impl Search {
 fn texts(content: &Content) -> Vec<&str> {
     match content {
         Content::Prompt(message) => vec![&message.text],
+        Content::Report(headline, detail) => vec![headline, detail],
         Content::Changes(text)
         | Content::Reasoning(text)
         | Content::Answer(text)

@@ -1,11 +1,12 @@
 //! Keeps the head and the tail of a command's output, and sends a long one to a file.
 
 use std::io::Write;
+use std::sync::Arc;
 
 use ports::{SavedOutput, Shell};
 
 use super::clean::Cleaner;
-use crate::secrets::Secrets;
+use crate::service::{Config, Session};
 use crate::text::{head, tail};
 
 const HEAD_BYTES: usize = 8 << 10;
@@ -13,15 +14,17 @@ const TAIL_BYTES: usize = 22 << 10;
 const MAX_SAVED_BYTES: usize = 16 << 20;
 const NEWS_BYTES: usize = 4 << 10;
 
-pub struct Capture<'a> {
-    shell: &'a dyn Shell,
-    secrets: &'a Secrets,
+pub struct Capture {
+    shell: Arc<dyn Shell>,
+    config: Arc<Config>,
     cleaner: Cleaner,
     /// All of the output, until it overflows. Then its end.
     recent: String,
     total: usize,
-    /// How much of `total` the frontends have been offered.
-    reported: usize,
+    /// The end of all output, taken or not, for the frontends.
+    latest: String,
+    /// How much has come since they last heard.
+    unreported: usize,
     overflow: Option<Overflow>,
 }
 
@@ -31,16 +34,18 @@ struct Overflow {
     saved: usize,
 }
 
-impl<'a> Capture<'a> {
-    pub fn new(shell: &'a dyn Shell, secrets: &'a Secrets) -> Self {
+impl Capture {
+    pub fn new(session: &Session) -> Self {
+        let (cleaner, recent, total, latest, unreported, overflow) = Default::default();
         Self {
-            shell,
-            secrets,
-            cleaner: Cleaner::default(),
-            recent: String::new(),
-            total: 0,
-            reported: 0,
-            overflow: None,
+            shell: session.outside.shell.clone(),
+            config: session.config(),
+            cleaner,
+            recent,
+            total,
+            latest,
+            unreported,
+            overflow,
         }
     }
 
@@ -51,31 +56,47 @@ impl<'a> Capture<'a> {
 
     /// The newest of the lines since the last call, and the unfinished one.
     pub fn news(&mut self) -> (String, String) {
-        let new_bytes = self.total - std::mem::replace(&mut self.reported, self.total);
-        let partial = self.secrets.mask(self.cleaner.partial());
-        (tail(&self.recent, new_bytes.min(NEWS_BYTES)).to_owned(), tail(&partial, NEWS_BYTES).to_owned())
+        (tail(&self.latest, std::mem::take(&mut self.unreported)).to_owned(), self.unfinished())
     }
 
-    pub fn finish(mut self) -> String {
-        self.keep(self.cleaner.partial());
-        let Some(Overflow { head, file, saved }) = self.overflow else { return self.recent.trim_end().to_owned() };
+    pub fn unfinished(&self) -> String {
+        tail(&self.config.secrets.mask(self.cleaner.partial()), NEWS_BYTES).to_owned()
+    }
+
+    pub fn latest(&self) -> String {
+        self.latest.clone() + &self.unfinished()
+    }
+
+    /// No more will come, so the last line is finished too.
+    pub fn end(&mut self) {
+        let rest = std::mem::take(&mut self.cleaner).partial();
+        self.keep(rest);
+    }
+
+    /// The finished lines since the last call.
+    pub fn take(&mut self) -> String {
+        let (recent, total) = (std::mem::take(&mut self.recent), std::mem::take(&mut self.total));
+        let Some(Overflow { head, file, saved }) = self.overflow.take() else { return recent.trim_end().to_owned() };
         // Whole lines read better, unless that would drop much of a long one.
         let head = head.rsplit_once('\n').filter(|(_, rest)| rest.len() < 500).map_or(&*head, |(lines, _)| lines);
-        let tail = tail(&self.recent, TAIL_BYTES);
+        let tail = tail(&recent, TAIL_BYTES);
         let tail = tail.split_once('\n').filter(|(rest, _)| rest.len() < 500).map_or(tail, |(_, lines)| lines);
         let rest = match file {
-            Ok(file) if saved < self.total => {
+            Ok(file) if saved < total => {
                 format!("Its first {} MiB are in {}", MAX_SAVED_BYTES >> 20, file.path.display())
             }
             Ok(file) => format!("All of it is in {}", file.path.display()),
             Err(cause) => format!("It could not be saved: {cause}"),
         };
-        let (cut, total) = (self.total - head.len() - tail.len(), self.total);
+        let cut = total - head.len() - tail.len();
         format!("{head}\n[{cut} of the output's {total} bytes are cut here. {rest}]\n{}", tail.trim_end())
     }
 
-    fn keep(&mut self, text: String) {
-        let text = self.secrets.mask(text);
+    pub fn keep(&mut self, text: String) {
+        let text = self.config.secrets.mask(text);
+        self.latest.push_str(tail(&text, NEWS_BYTES));
+        self.latest.drain(..self.latest.len() - tail(&self.latest, NEWS_BYTES).len());
+        self.unreported = self.unreported.saturating_add(text.len());
         self.total += text.len();
         self.recent.push_str(&text);
         match &mut self.overflow {

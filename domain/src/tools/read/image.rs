@@ -21,6 +21,7 @@ pub fn is_image(path: &Path, start: &[u8]) -> bool {
 /// The error completes a sentence that starts with the file's name.
 pub fn check(bytes: &[u8]) -> Result<(Image, ImageSize), String> {
     let (media_type, is_whole) = match imagesize::image_type(bytes) {
+        _ if bytes.len() as u64 > MAX_BYTES => return Err("is too large".to_owned()),
         Ok(ImageType::Png) => ("image/png", is_whole_png(bytes)),
         Ok(ImageType::Jpeg) => ("image/jpeg", is_whole_jpeg(bytes)),
         Ok(ImageType::Gif) => ("image/gif", bytes.ends_with(b";")),
@@ -41,7 +42,8 @@ fn is_whole_png(bytes: &[u8]) -> bool {
     while let Some((length, after)) = rest.split_first_chunk()
         && let Some((chunk, after)) = after.split_at_checked(u32::from_be_bytes(*length) as usize + 4)
         && let Some((checksum, after)) = after.split_first_chunk()
-        && crc32fast::hash(chunk) == u32::from_be_bytes(*checksum)
+        // A chunk whose name starts in lower case is optional, and decoders skip a damaged one.
+        && (chunk[0].is_ascii_lowercase() || crc32fast::hash(chunk) == u32::from_be_bytes(*checksum))
     {
         if chunk.starts_with(b"IEND") {
             return has_pixels;
@@ -61,4 +63,19 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
 fn is_whole_webp(bytes: &[u8]) -> bool {
     let length = bytes.get(4..).and_then(<[u8]>::first_chunk).map(|length| u32::from_le_bytes(*length));
     length.is_some_and(|length| bytes.len() >= length as usize + 8)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_bad_checksum_spoils_a_png_only_in_a_chunk_that_is_needed() {
+        let png = |damaged: &[u8]| {
+            let chunks = [&b"IHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0"[..], b"iCCPx", b"IDATx", b"IEND"].map(|chunk| {
+                let checksum = crc32fast::hash(chunk) ^ u32::from(chunk.starts_with(damaged));
+                [&(chunk.len() as u32 - 4).to_be_bytes(), chunk, &checksum.to_be_bytes()].concat()
+            });
+            super::check(&[b"\x89PNG\r\n\x1a\n".to_vec(), chunks.concat()].concat()).is_ok()
+        };
+        assert!(png(b"iCCP") && !png(b"IDAT"));
+    }
 }

@@ -24,6 +24,8 @@ pub struct Usage {
     cache_read: u64,
     cache_write: u64,
     reasoning: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cost_usd: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,8 +49,41 @@ pub enum GuideKind {
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "model::Note", tag = "kind", rename_all = "snake_case")]
 pub enum Note {
-    Folder { path: PathBuf },
-    Mode { mode: model::Mode },
+    Folder {
+        path: PathBuf,
+    },
+    Mode {
+        mode: model::Mode,
+    },
+    Report {
+        #[serde(with = "Reporter")]
+        from: model::Reporter,
+        headline: String,
+        detail: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "model::Reporter", rename_all = "snake_case")]
+pub enum Reporter {
+    Job,
+    Hook,
+    Check,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "model::StepState", rename_all = "snake_case")]
+pub enum StepState {
+    Pending,
+    InProgress,
+    Completed,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PlanStep {
+    text: String,
+    #[serde(with = "StepState")]
+    state: model::StepState,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -131,6 +166,9 @@ pub enum Attachment {
     Image { name: String, image: Image },
     Skill { name: String, text: String },
     Comments { ids: Vec<u32>, text: String },
+    Hook { text: String },
+    Until { command: String },
+    Schema { schema: Value },
 }
 
 impl From<model::Attachment> for Attachment {
@@ -140,6 +178,9 @@ impl From<model::Attachment> for Attachment {
             model::Attachment::Image { name, image } => Self::Image { name, image: image.into() },
             model::Attachment::Skill { name, text } => Self::Skill { name, text },
             model::Attachment::Comments { ids, text } => Self::Comments { ids, text },
+            model::Attachment::Hook { text } => Self::Hook { text },
+            model::Attachment::Until { command } => Self::Until { command },
+            model::Attachment::Schema { schema } => Self::Schema { schema },
         }
     }
 }
@@ -151,6 +192,9 @@ impl From<Attachment> for model::Attachment {
             Attachment::Image { name, image } => Self::Image { name, image: image.into() },
             Attachment::Skill { name, text } => Self::Skill { name, text },
             Attachment::Comments { ids, text } => Self::Comments { ids, text },
+            Attachment::Hook { text } => Self::Hook { text },
+            Attachment::Until { command } => Self::Until { command },
+            Attachment::Schema { schema } => Self::Schema { schema },
         }
     }
 }
@@ -212,6 +256,12 @@ pub enum Detail {
         #[serde(with = "Exit")]
         exit: model::Exit,
     },
+    Plan {
+        steps: Vec<PlanStep>,
+    },
+    Subagent {
+        session: String,
+    },
 }
 
 impl From<model::Detail> for Detail {
@@ -219,6 +269,10 @@ impl From<model::Detail> for Detail {
         match detail {
             model::Detail::Change { path, added, removed, diff } => Self::Change { path, added, removed, diff },
             model::Detail::Command { exit } => Self::Command { exit },
+            model::Detail::Plan { steps } => Self::Plan {
+                steps: steps.into_iter().map(|model::PlanStep { text, state }| PlanStep { text, state }).collect(),
+            },
+            model::Detail::Subagent { session } => Self::Subagent { session: session.0 },
         }
     }
 }
@@ -228,6 +282,10 @@ impl From<Detail> for model::Detail {
         match detail {
             Detail::Change { path, added, removed, diff } => Self::Change { path, added, removed, diff },
             Detail::Command { exit } => Self::Command { exit },
+            Detail::Plan { steps } => Self::Plan {
+                steps: steps.into_iter().map(|PlanStep { text, state }| model::PlanStep { text, state }).collect(),
+            },
+            Detail::Subagent { session } => Self::Subagent { session: model::SessionId(session) },
         }
     }
 }

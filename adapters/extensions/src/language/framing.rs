@@ -1,0 +1,54 @@
+//! Each message follows a header that gives its length.
+
+use serde_json::Value;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
+
+const MAX_HEADER_BYTES: u64 = 4096;
+const MAX_MESSAGE_BYTES: usize = 64 << 20;
+
+pub fn framed(message: &Value) -> Vec<u8> {
+    let body = message.to_string();
+    format!("Content-Length: {}\r\n\r\n{body}", body.len()).into_bytes()
+}
+
+/// `None` at the end, or at a message that is too long. Stray lines and bodies that are no JSON object are skipped.
+pub async fn read(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Value> {
+    let mut length = None;
+    loop {
+        let mut line = Vec::new();
+        output.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).await.ok().filter(|read| *read > 0)?;
+        let line = String::from_utf8_lossy(line.trim_ascii()).to_lowercase();
+        if let Some((_, number)) = line.split_once("content-length:") {
+            length = number.trim().parse::<usize>().ok();
+        } else if let Some(length) = length.take_if(|_| line.is_empty()) {
+            let mut body = vec![0; Some(length).filter(|length| *length <= MAX_MESSAGE_BYTES)?];
+            output.read_exact(&mut body).await.ok()?;
+            if let Ok(message @ Value::Object(_)) = serde_json::from_slice(&body) {
+                return Some(message);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn messages_survive_noise_and_any_size_of_read(pieces in prop::collection::vec(("[a-z \n]*", ".*"), 0..5), size in 1..40usize) {
+            let bytes = pieces.iter().flat_map(|(noise, text)| [noise.clone().into_bytes(), framed(&json!({"text": text}))]);
+            let bytes = bytes.collect::<Vec<_>>().concat();
+            let mut output = tokio::io::BufReader::with_capacity(size, &bytes[..]);
+            let read: Vec<_> = std::iter::from_fn(|| read(&mut output).now_or_never().unwrap()).collect();
+            prop_assert_eq!(read, pieces.iter().map(|(_, text)| json!({"text": text})).collect::<Vec<_>>());
+        }
+    }
+}

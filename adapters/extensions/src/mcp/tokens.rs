@@ -1,0 +1,95 @@
+//! OAuth tokens: a private file for each server's address, so that a token goes to no other.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use ports::FileError;
+use rmcp::transport::auth::{AuthError, CredentialRefreshGuard, CredentialStore, StoredCredentials};
+use serde::{Deserialize, Serialize};
+use support::{
+    Access, NewFile, create_private_folder, name_for, open_protected, read_protected, replace_file, resolve,
+};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+pub struct Tokens {
+    folder: PathBuf,
+}
+
+#[derive(Clone)]
+pub struct TokenFile {
+    folder: PathBuf,
+    name: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stored {
+    pub credentials: Option<StoredCredentials>,
+    /// What the server gave us when we registered. A refresh needs it.
+    pub client_secret: Option<String>,
+    /// The `WWW-Authenticate` of the last refusal.
+    pub challenge: Option<String>,
+}
+
+impl Tokens {
+    pub fn new(home: &Path) -> Self {
+        Self { folder: home.join("mcp") }
+    }
+
+    pub fn of(&self, url: &str) -> TokenFile {
+        TokenFile { folder: self.folder.clone(), name: format!("{}.json", name_for(Path::new(url))) }
+    }
+}
+
+impl TokenFile {
+    /// What cannot be read only takes a new login.
+    pub fn read(&self) -> Stored {
+        let bytes = read_protected(&self.folder.join(&self.name), MAX_BYTES).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn change(&self, change: impl FnOnce(&mut Stored)) -> Result<(), AuthError> {
+        let mut stored = self.read();
+        change(&mut stored);
+        let write = || -> Result<(), FileError> {
+            create_private_folder(&self.folder)?;
+            let bytes = serde_json::to_vec(&stored).expect("a token has string keys");
+            replace_file(&resolve(&self.folder)?.join(&self.name), &bytes, NewFile::Private)
+        };
+        write().map_err(|error| AuthError::InternalError(format!("the token could not be stored: {error}")))
+    }
+
+    pub fn note_challenge(&self, challenge: &str) {
+        // Without it, a login falls back on what the server's metadata says.
+        let _ = self.change(|stored| stored.challenge = Some(challenge.to_owned()));
+    }
+
+    pub fn delete(&self) {
+        let _ = std::fs::remove_file(self.folder.join(&self.name));
+    }
+}
+
+#[async_trait]
+impl CredentialStore for TokenFile {
+    async fn load(&self) -> Result<Option<StoredCredentials>, AuthError> {
+        Ok(self.read().credentials)
+    }
+
+    async fn save(&self, credentials: StoredCredentials) -> Result<(), AuthError> {
+        self.change(|stored| stored.credentials = Some(credentials))
+    }
+
+    async fn clear(&self) -> Result<(), AuthError> {
+        self.change(|stored| stored.credentials = None)
+    }
+
+    /// A refresh token may work only once, so two sessions must not use it at the same time.
+    async fn acquire_refresh_guard(&self) -> Result<Option<CredentialRefreshGuard>, AuthError> {
+        let path = self.folder.join(format!("{}.lock", self.name));
+        let locking = tokio::task::spawn_blocking(move || {
+            open_protected(&path, Access::AppendOrCreate).ok().filter(|file| file.lock().is_ok())
+        });
+        Ok(locking.await.ok().flatten().map(CredentialRefreshGuard::new))
+    }
+}

@@ -1,0 +1,55 @@
+//! A project's own settings, which apply only once the user has trusted their exact text.
+
+use std::path::PathBuf;
+
+use ports::{EngineError, TrustReport};
+use serde_json::{Value, json};
+
+use super::read;
+use crate::Outside;
+use crate::project::Project;
+
+const MCP_FILE: &str = ".mcp.json";
+
+/// A settings file, and its text.
+pub struct Source {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+impl Source {
+    pub fn parse(&self, outside: &Outside) -> Result<Value, String> {
+        let mut value = outside.profile.parse_settings(&self.text)?;
+        // Other programs read it too, so its other keys are not ours.
+        if self.path.ends_with(MCP_FILE) && value.is_object() {
+            let mut fields = value.as_object_mut().into_iter().flatten();
+            let servers =
+                fields.find(|(key, _)| key.eq_ignore_ascii_case("mcpServers")).ok_or("it has no `mcpServers`")?.1;
+            return Ok(json!({"mcpServers": servers.take()}));
+        }
+        Ok(value)
+    }
+
+    pub fn invalid(&self, cause: String) -> EngineError {
+        EngineError::usage(format!("{}: {cause}", self.path.display()))
+    }
+}
+
+/// The weakest first, and whether the user has trusted exactly these.
+pub fn sources(outside: &Outside, project: &Project) -> Result<Option<(Vec<Source>, TrustReport)>, EngineError> {
+    let folder = project.root.join(".magi");
+    let paths = [Some(project.root.join(MCP_FILE)), (folder != project.home).then(|| folder.join("settings.json"))];
+    let mut sources = Vec::new();
+    for path in paths.into_iter().flatten() {
+        sources.extend(read(outside, &path)?.map(|text| Source { path, text }));
+    }
+    let Some(path) = sources.last().map(|source| source.path.clone()) else { return Ok(None) };
+    // That line is not JSON, so no text of one file can pass for the other's.
+    let shown = |source: &Source| match source.path.ends_with(MCP_FILE) {
+        true => format!("--- {MCP_FILE} ---\n{}", source.text),
+        false => source.text.clone(),
+    };
+    let text = sources.iter().rev().map(shown).collect::<Vec<_>>().join("\n");
+    let trusted = outside.profile.trusted_settings(&project.origin)?.as_ref() == Some(&text);
+    Ok(Some((sources, TrustReport { path, text, trusted })))
+}

@@ -1,0 +1,121 @@
+//! The `subagent` tool: a task in a session of its own, under its parent's permissions and checkpoint.
+
+mod profiles;
+
+use std::sync::Arc;
+
+use async_lock::Semaphore;
+use futures::future::BoxFuture;
+use futures::{FutureExt, StreamExt, select_biased};
+use ports::{Cancel, Detail, Entry, Event, Level, Message, Outcome, Part, Setup, UserMessage};
+use serde::Deserialize;
+
+use crate::service::Session;
+use crate::text::one_line;
+use crate::tools::{self, INTERRUPTED, Job, Output};
+pub use profiles::{Profile, Profiles};
+
+const ROLE: &str = "\n# Your role\nAnother agent has handed you one task. Nobody can answer questions. Your last message \
+is all that it will see, so make that a full report: what you found or changed, with paths, and what is uncertain.\n";
+/// Only the main agent has these.
+const WITHHELD: [&str; 2] = ["subagent", "plan"];
+
+pub struct Subagents {
+    pub profiles: Profiles,
+    places: Semaphore,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arguments {
+    task: String,
+    profile: Option<String>,
+}
+
+impl Subagents {
+    pub fn new(profiles: Profiles, max_running: usize) -> Self {
+        Self { profiles, places: Semaphore::new(max_running) }
+    }
+}
+
+pub fn allows(profile: &Profile, tool: &str) -> bool {
+    !WITHHELD.contains(&tool) && profile.allows(tool)
+}
+
+pub async fn run(job: &Job<'_>, Arguments { task, profile }: Arguments) -> Result<Output, String> {
+    let (parent, subagents) = (job.session, &job.session.extensions.subagents);
+    if task.trim().is_empty() {
+        return Err("`task` is empty.".to_owned());
+    }
+    let profile = profile.filter(|name| !name.is_empty()).map(|name| subagents.profiles.named(&name)).transpose()?;
+    let profile = profile.cloned().unwrap_or_default();
+    let _place = job.cancel.guard(subagents.places.acquire()).await.ok_or(INTERRUPTED)?;
+
+    let inherited = parent.journal.context(|context| context.setup.as_deref().cloned()).unwrap_or_default();
+    let setup = Setup {
+        system: format!("{}{ROLE}{}", inherited.system, profile.prompt),
+        tools: inherited.tools.into_iter().filter(|tool| allows(&profile, &tool.name)).collect(),
+        ..inherited
+    };
+    let child = Session::subagent(parent, job.call_id, profile, setup);
+    let outcome = follow(job, &child, task).await;
+    let said = child.journal.context(|context| match context.messages.last() {
+        Some(Message::Assistant(reply)) => reply.text(),
+        _ => String::new(),
+    });
+    let detail = child.journal.is_stored().then(|| Detail::Subagent { session: child.journal.id.clone() });
+    child.close();
+
+    let report = tools::bounded(parent, &said);
+    let output = match outcome {
+        Outcome::Done if report.is_empty() => Output::text("The subagent finished, and gave no report."),
+        Outcome::Done => Output::text(report),
+        Outcome::Interrupted => Output::failure("The user interrupted the subagent. What it changed stays changed."),
+        Outcome::Failed { message } => Output::failure(format!("The subagent failed: {message}\n{report}").trim_end()),
+    };
+    Ok(Output { detail, ..output })
+}
+
+/// Runs its one turn, and shows what it does as the output of the parent's call.
+async fn follow(job: &Job<'_>, child: &Arc<Session>, task: String) -> Outcome {
+    let mut events = child.hub.subscribe().events.fuse();
+    let mut working = turn(child.clone(), task, job.cancel.clone()).fuse();
+    loop {
+        select_biased! {
+            numbered = events.select_next_some() => relay(job, numbered.event),
+            outcome = working => {
+                std::iter::from_fn(|| events.next().now_or_never().flatten()).for_each(|late| relay(job, late.event));
+                return outcome;
+            }
+        }
+    }
+}
+
+/// Boxed, since a turn holds its calls and this call holds a turn.
+fn turn(child: Arc<Session>, task: String, cancel: Cancel) -> BoxFuture<'static, Outcome> {
+    Box::pin(async move {
+        match child.begin(UserMessage { text: task, attachments: Vec::new() }, cancel).await {
+            Ok(turn) => turn.run().await,
+            Err(error) => Outcome::Failed { message: error.message },
+        }
+    })
+}
+
+fn relay(job: &Job<'_>, event: Event) {
+    let line = |part: &Part| match part {
+        Part::Call(call) => Some(format!("{} {}\n", call.tool, one_line(&call.arguments, 120))),
+        Part::Text { .. } | Part::Reasoning { .. } => None,
+    };
+    let lines = match event {
+        Event::Entry(Entry::Assistant(reply)) => reply.parts.iter().filter_map(line).collect(),
+        Event::Retrying { reason, .. } => format!("retrying: {}\n", one_line(&reason, 120)),
+        Event::Notice { level: Level::Warning, text } => return job.session.hub.warn(text),
+        _ => return,
+    };
+    if !lines.is_empty() {
+        job.session.hub.publish(Event::Output { call_id: Some(job.call_id.to_owned()), lines, partial: String::new() });
+    }
+}
+
+#[cfg(test)]
+mod tests;
