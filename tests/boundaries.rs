@@ -23,6 +23,7 @@ const PURE: &[&str] = &[
     "mockall",
     "nucleo-matcher",
     "schemars",
+    "semver",
     "serde",
     "serde_json",
     "serde_path_to_error",

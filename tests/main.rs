@@ -21,3 +21,4 @@ mod shell;
 mod storage;
 mod terminal;
 mod tools;
+mod upkeep;

@@ -39,6 +39,7 @@ struct State {
     /// Each with a signal that it has let its log go.
     unloading: Vec<(SessionId, Cancel)>,
     is_stopping: bool,
+    will_restart: bool,
 }
 
 struct Slot {
@@ -82,11 +83,38 @@ impl Coordinator {
                 )));
             }
             state.is_stopping = true;
+            state.slots.iter().filter(|_| state.will_restart).for_each(|slot| slot.engine.announce_restart());
             (std::mem::take(&mut state.slots), state.unloading.clone())
         };
         join_all(slots.iter().map(|slot| slot.engine.send(Command::Close))).await;
         join_all(unloading.iter().map(|(_, done)| done.cancelled())).await;
         Ok(())
+    }
+
+    /// Whether it has stopped, or is going to, only to be started anew.
+    pub fn will_restart(&self) -> bool {
+        lock(&self.state).will_restart
+    }
+
+    /// Stops now if no turn runs, or else in the background once none does.
+    async fn restart(self: Arc<Self>) {
+        lock(&self.state).will_restart = true;
+        if self.stop(false).await.is_ok() {
+            return self.stopped.cancel();
+        }
+        self.spawner.clone().spawn(Box::pin(async move {
+            while self.stop(false).await.is_err() {
+                let engines: Vec<_> = lock(&self.state).slots.iter().map(|slot| slot.engine.clone()).collect();
+                join_all(engines.iter().map(|engine| engine.idle())).await;
+            }
+            self.stopped.cancel();
+        }));
+    }
+
+    /// For good, even if it was to restart.
+    async fn end(&self, force: bool) -> Result<(), EngineError> {
+        lock(&self.state).will_restart &= !force;
+        self.stop(force).await.map(|()| self.stopped.cancel())
     }
 
     /// Those that wait for the user come first.

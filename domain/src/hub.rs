@@ -141,6 +141,8 @@ impl Live {
                 | Returned { .. }
                 | Result { .. }
                 | Browse { .. }
+                | Update(_)
+                | Restarting
                 | Notice { .. }
                 | Error(_)
                 | Entry(_),

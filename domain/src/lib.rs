@@ -34,7 +34,9 @@ mod titles;
 mod tokens;
 mod tools;
 mod turn;
+mod updates;
 
 pub use coordinator::Coordinator;
 pub use outside::Outside;
 pub use service::SessionEngine;
+pub use settings::settings_schema;

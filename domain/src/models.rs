@@ -184,6 +184,11 @@ impl Models {
         Ok(catalog)
     }
 
+    pub async fn offered_by(&self, provider: &str) -> Result<Vec<ModelInfo>, ProviderError> {
+        let entry = self.directory.get(provider).map_err(|error| ProviderError::new(Fault::NotFound, error.message))?;
+        self.offered(entry, LIST_TIME).await
+    }
+
     /// Has the next turn run the provider's key command again: the token that it printed may have expired.
     pub fn forget_key(&self, provider: &str) {
         lock(&self.keys).remove(provider);

@@ -7,8 +7,8 @@ use futures::StreamExt;
 use futures::channel::oneshot;
 use futures::future::{Either, pending, select};
 use ports::{
-    Clock, Comments, Exit, Files, LanguageClient, LogScanner, McpClient, Pipes, Profile, Providers, Repository, Search,
-    Sessions, Shell, ShellCommand, ShellEvent, Snapshots, Spawner, Tokenizer, Validator, Web,
+    Clock, Comments, Exit, Files, Installer, LanguageClient, LogScanner, McpClient, Pipes, Profile, Providers,
+    Repository, Search, Sessions, Shell, ShellCommand, ShellEvent, Snapshots, Spawner, Tokenizer, Validator, Web,
 };
 
 /// How much of each of a helper's outputs is kept.
@@ -38,6 +38,7 @@ pub struct Outside {
     pub languages: Arc<dyn LanguageClient>,
     pub web: Arc<dyn Web>,
     pub validator: Arc<dyn Validator>,
+    pub installer: Arc<dyn Installer>,
     pub clock: Arc<dyn Clock>,
     pub spawner: Arc<dyn Spawner>,
 }

@@ -24,7 +24,7 @@ use crate::outside::lock;
 use crate::service::Session;
 use crate::tools::Job;
 use approvals::Approvals;
-pub use explain::{mode_text, obstacle_in};
+pub use explain::{mode_text, obstacle_in, weakness};
 pub use places::{Places, is_dotenv};
 pub use policy::Reach;
 use policy::{Policy, Verdict};
@@ -58,7 +58,7 @@ pub async fn sandbox_level(session: &Session) -> SandboxLevel {
         return level;
     }
     let sandbox = session.outside.shell.sandbox(session.config().places(session).fence(Mode::Workspace)).await;
-    explain::weakness(&sandbox).into_iter().for_each(|text| session.hub.warn(text));
+    weakness(&sandbox).into_iter().for_each(|text| session.hub.warn(text));
     session.hub.update(|status| status.sandbox = Some(sandbox.level));
     sandbox.level
 }

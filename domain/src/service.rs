@@ -2,6 +2,7 @@
 
 mod archiving;
 mod config;
+mod doctor;
 mod extending;
 mod hosting;
 mod inbox;
@@ -9,6 +10,7 @@ mod input;
 mod queries;
 mod reviewing;
 mod session;
+mod updating;
 mod work;
 
 use std::sync::{Arc, Mutex};
@@ -34,6 +36,8 @@ pub struct SessionEngine {
     current: Mutex<Option<Arc<Session>>>,
     file_index: Arc<queries::FileIndex>,
     reverts: Arc<Reverts>,
+    /// Raised when the update ends, or to end it.
+    updating: Mutex<Option<ports::Cancel>>,
 }
 
 #[async_trait]
@@ -43,7 +47,12 @@ impl Engine for SessionEngine {
             Command::Open { session } => self.open(session).await,
             Command::Prompt { prompt, delivery } => self.session()?.prompt(prompt, delivery).await,
             Command::Shell { command, share } => self.session()?.shell(command, share),
-            Command::Interrupt => self.session().map(|session| session.inbox.interrupt()),
+            Command::Interrupt => self.session().map(|session| match session.inbox.is_busy() {
+                true => session.inbox.interrupt(),
+                false => self.cancel_update(),
+            }),
+            Command::CheckForUpdate => self.check_for_update().await,
+            Command::Update => self.update(),
             Command::Withdraw => self.session().map(|session| session.inbox.withdraw()),
             Command::Answer { call_id, answer } => self.session()?.permissions.approvals.answer(&call_id, answer),
             Command::SetMode { mode } => Ok(self.session()?.set_mode(mode)?),
@@ -67,6 +76,7 @@ impl Engine for SessionEngine {
                 Ok(self.outside.blocking(move |outside| outside.profile.remember_prompt(&text)).await?)
             }
             Command::Close => {
+                self.cancel_update();
                 let current = lock(&self.current).take();
                 if let Some(session) = current {
                     session.inbox.interrupt();
@@ -102,6 +112,7 @@ impl SessionEngine {
             current: Mutex::default(),
             file_index: Arc::default(),
             reverts: Arc::default(),
+            updating: Mutex::default(),
         }
     }
 

@@ -68,6 +68,10 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
     Ok(Loaded { settings, warnings })
 }
 
+pub fn settings_schema() -> Value {
+    schemars::schema_for!(Settings).to_value()
+}
+
 /// The project's own settings, and whether the user has trusted exactly this text.
 pub fn project_settings(outside: &Outside, project: &Project) -> Result<Option<TrustReport>, EngineError> {
     Ok(project::sources(outside, project)?.map(|(_, report)| report))

@@ -3,6 +3,7 @@
 mod approval;
 mod command;
 mod event;
+mod finding;
 mod query;
 mod rewind;
 
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use approval::{Answer, Approval, Subject};
 pub use command::{Command, Delivery, Prompt, SessionChoice};
 pub use event::{Event, Level, Numbered, Page, Pending, Snapshot, Status};
+pub use finding::{Finding, Health};
 pub use query::{
     ContextReport, ContextSource, Diagnostic, JobReport, LiveSession, LiveState, ModelCatalog, ModelListing,
     ProviderReport, Query, Reply, SkillReport, SkillSource, SkillState, SourceKind, TrustReport,

@@ -8,6 +8,7 @@ mod engine;
 mod entry;
 pub mod exact_path;
 mod files;
+mod installer;
 mod language;
 mod launch;
 mod mcp;
@@ -36,16 +37,17 @@ pub use conversation::{
 };
 pub use engine::{
     Answer, Approval, Command, ContextReport, ContextSource, Delivery, Diagnostic, Engine, EngineError, ErrorKind,
-    Event, FileAction, JobReport, Level, LiveSession, LiveState, ModelCatalog, ModelListing, Numbered, Page, Pending,
-    PlannedFile, Prompt, ProviderReport, Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport, SkillSource,
-    SkillState, Snapshot, SourceKind, Status, Subject, Subscription, TrustReport, TurnSummary,
+    Event, FileAction, Finding, Health, JobReport, Level, LiveSession, LiveState, ModelCatalog, ModelListing, Numbered,
+    Page, Pending, PlannedFile, Prompt, ProviderReport, Query, Reply, Rewind, RewindPlan, SessionChoice, SkillReport,
+    SkillSource, SkillState, Snapshot, SourceKind, Status, Subject, Subscription, TrustReport, TurnSummary,
 };
 pub use entry::{
     Compaction, Cut, Dropped, Entry, EntryKind, Guide, GuideKind, Note, Outcome, Reporter, Setup, ShellRun,
 };
 pub use files::{DirEntry, FileError, FileKind, Files};
+pub use installer::{Built, Destination, Installed, Installer, Order, Release, Source, UpdateState};
 pub use language::{CodeError, LanguageClient, LanguageServer, SourceFile};
-pub use launch::{Environment, Flags, Launch};
+pub use launch::{Environment, Flags, Hosting, Launch, Reopening};
 pub use mcp::{
     McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpReport, McpServer, McpState, McpTool, McpTransport,
     OAuthSettings,
@@ -80,6 +82,7 @@ pub use web::{Web, WebReply, WebRequest};
 pub mod mock {
     pub use crate::engine::MockEngine;
     pub use crate::files::MockFiles;
+    pub use crate::installer::MockInstaller;
     pub use crate::language::{MockLanguageClient, MockLanguageServer};
     pub use crate::mcp::{MockMcpClient, MockMcpLink};
     pub use crate::measurement::{MockFoundLog, MockLogScanner, MockOpenLog, MockTokenizer};

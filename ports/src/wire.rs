@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Command, EngineError, Flags, Numbered, Query, Reply, Snapshot};
 
-/// It rises when a client of the last one would break. `hello` and `stop` never change.
+/// It rises when a client of the last one would break. `hello`, `stop` and `restart` never change.
 pub const PROTOCOL: u32 = 1;
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -51,6 +51,8 @@ pub enum Call {
         #[serde(default)]
         force: bool,
     },
+    /// Has the daemon start anew from its executable, as soon as no turn runs.
+    Restart,
 }
 
 /// Environment variables. They hold keys, so `Debug` shows none of them.
@@ -71,6 +73,9 @@ pub enum Outbound {
         protocol: u32,
         version: String,
         process: u32,
+        /// It only waits for its turns to end.
+        #[serde(default)]
+        will_restart: bool,
     },
     /// Only a query has a reply.
     Result {

@@ -12,7 +12,11 @@ pub struct Daemon(pub Child);
 
 impl Daemon {
     pub fn start(bench: &Bench) -> Self {
-        let mut child = bench.magi(&["daemon", "run"]).spawn().unwrap();
+        Self::of(bench.magi(&["daemon", "run"]))
+    }
+
+    pub fn of(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
         let said = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
         assert!(said.contains("listening"), "{said}");
         Self(child)

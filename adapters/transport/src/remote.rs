@@ -24,6 +24,7 @@ pub struct RemoteEngine {
 pub struct Welcome {
     pub version: String,
     pub process: u32,
+    pub will_restart: bool,
 }
 
 #[derive(Default)]
@@ -63,7 +64,7 @@ impl RemoteEngine {
 
     pub async fn hello(&self) -> Result<Welcome, EngineError> {
         match self.call(Call::Hello { protocol: PROTOCOL, client: None }).await? {
-            Outbound::Welcome { version, process, .. } => Ok(Welcome { version, process }),
+            Outbound::Welcome { version, process, will_restart, .. } => Ok(Welcome { version, process, will_restart }),
             other => Err(lost(other)),
         }
     }

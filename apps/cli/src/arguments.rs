@@ -3,6 +3,8 @@
 mod mcp;
 mod review;
 mod sessions;
+#[cfg(test)]
+mod tests;
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -29,8 +31,17 @@ pub struct Arguments {
     /// The project root [default: the git worktree around the current folder]
     #[arg(long, global = true, value_name = "FOLDER")]
     pub root: Option<PathBuf>,
+    /// The file that holds the draft across a restart
+    #[arg(long, global = true, hide = true)]
+    pub draft: Option<PathBuf>,
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
+}
+
+pub fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "magi", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 impl Arguments {
@@ -189,6 +200,26 @@ pub enum Subcommand {
     /// Serve the Agent Client Protocol on stdin and stdout, for an editor
     #[command(after_help = "Example, as an editor's agent command:\n  magi acp")]
     Acp,
+    /// Check the settings, keys, provider, sandbox, git, MCP servers, daemon and terminal
+    #[command(after_help = "Example:\n  magi doctor")]
+    Doctor {
+        /// Print one JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Install a newer magi with cargo, from where this one came
+    #[command(after_help = "Example:\n  magi update --check")]
+    Update {
+        /// Only say whether there is one
+        #[arg(long)]
+        check: bool,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  magi completions fish > ~/.config/fish/completions/magi.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Watch a replay fix a failing test in a scratch project; needs no model
     #[command(after_help = "Example:\n  magi demo")]
     Demo {

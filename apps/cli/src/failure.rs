@@ -25,7 +25,7 @@ impl Failure {
                 ExitCode::from(if matches!(kind, ErrorKind::Usage | ErrorKind::NoProvider) { 2 } else { 1 })
             }
             Self::Interrupted => {
-                note("magi: interrupted; `--continue` carries on");
+                note("magi: interrupted");
                 ExitCode::from(130)
             }
             Self::Unheard => ExitCode::FAILURE,

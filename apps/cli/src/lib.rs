@@ -5,11 +5,13 @@ mod failure;
 mod inspect;
 mod mcp;
 mod output;
+mod reopen;
 mod review;
 mod run;
 mod service;
 mod sessions;
 mod setup;
+mod upkeep;
 
 use std::process::ExitCode;
 
@@ -18,6 +20,7 @@ use ports::{Flags, SessionChoice};
 
 use arguments::{Arguments, DaemonCommand, Subcommand};
 use failure::Failure;
+pub use reopen::arguments as reopening_arguments;
 
 /// What the command line asks for.
 pub enum Invocation {
@@ -28,10 +31,12 @@ pub enum Invocation {
         session: SessionChoice,
         prompt: Option<String>,
         on_daemon: bool,
+        draft: Option<String>,
     },
     AttachedScreen {
         id: Option<String>,
         host: Option<String>,
+        draft: Option<String>,
     },
     DemoScreen,
     Daemon {
@@ -49,13 +54,14 @@ pub struct Command {
 
 /// Exits by itself on wrong usage, `--help` and `--version`.
 pub fn parse() -> Invocation {
-    let Arguments { prompt, mut session, daemon, root, subcommand } = Arguments::parse().checked();
+    let Arguments { prompt, mut session, daemon, root, draft, subcommand } = Arguments::parse().checked();
+    let draft = draft.and_then(|path| wiring::take_draft(&path));
     let prompt = prompt.or_else(|| session.swallowed_prompt());
     let flags = Flags { root, ..session.flags() };
     match subcommand {
-        None => Invocation::Screen { flags, session: session.choice(), prompt, on_daemon: daemon },
+        None => Invocation::Screen { flags, session: session.choice(), prompt, on_daemon: daemon, draft },
         Some(Subcommand::Attach { id, ssh, json: false }) if id.is_some() || output::is_interactive() => {
-            Invocation::AttachedScreen { id, host: ssh }
+            Invocation::AttachedScreen { id, host: ssh, draft }
         }
         Some(Subcommand::Daemon(DaemonCommand::Run { detached })) => Invocation::Daemon { is_detached: detached },
         Some(Subcommand::Daemon(DaemonCommand::Proxy)) => Invocation::Proxy,
@@ -93,6 +99,9 @@ async fn route(Command { subcommand, flags }: Command) -> Result<(), Failure> {
         Subcommand::Context { full, json } => inspect::context(&*engine()?, full, json).await,
         Subcommand::Skills { json } => inspect::skills(&*engine()?, json).await,
         Subcommand::Models { provider, json } => inspect::models(&*engine()?, provider, json).await,
+        Subcommand::Update { check } => upkeep::update(launch()?, check).await,
+        Subcommand::Doctor { json } => upkeep::doctor(launch()?, json).await,
+        Subcommand::Completions { shell } => Ok(output::print(arguments::completions(shell).trim_end())?),
         Subcommand::Mcp(command) => mcp::run(&*engine()?, command).await,
         Subcommand::Sessions(command) => sessions::run(&*engine()?, command).await,
         Subcommand::Review(command) => review::review(&*engine()?, command).await,

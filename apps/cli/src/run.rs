@@ -116,7 +116,10 @@ async fn one_turn(
 pub fn conclude(outcome: Outcome) -> Result<(), Failure> {
     match outcome {
         Outcome::Done => Ok(()),
-        Outcome::Interrupted => Err(Failure::Interrupted),
+        Outcome::Interrupted => {
+            note("The session is saved; `--continue` carries on.");
+            Err(Failure::Interrupted)
+        }
         Outcome::Failed { message } => Err(EngineError::failed(message).into()),
     }
 }

@@ -49,13 +49,18 @@ fn socket(launch: Launch, is_detached: bool) -> io::Result<()> {
     let wanted = WANTED_HANDLES.min(limit.maximum.unwrap_or(u64::MAX));
     let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|current| current.max(wanted)), ..limit });
     let folder = launch.environment.user_home().map_or(launch.folder.clone(), Into::into);
-    PersistentService::start(Launch { folder, ..launch })?.serve_socket(move || {
+    let service = PersistentService::start(Launch { folder, ..launch })?;
+    service.serve_socket(move || {
         let _ = if is_detached {
             writeln!(io::stdout(), "{READY}")
         } else {
             writeln!(io::stderr(), "magi: the daemon is listening")
         };
-    })
+    })?;
+    let wants_restart = service.wants_restart();
+    drop(service);
+    // The process stays the same one, which is what systemd watches.
+    if wants_restart { Err(wiring::restart(vec!["daemon".into(), "run".into()], "")) } else { Ok(()) }
 }
 
 async fn proxy(launch: &Launch) -> io::Result<()> {

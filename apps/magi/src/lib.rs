@@ -48,13 +48,14 @@ pub fn main() -> ExitCode {
     if let Some(status) = run_if_helper() {
         return status;
     }
+    let screen = |start| tui::run(start, cli::reopening_arguments);
     match cli::parse() {
         Invocation::Command(command) => cli::run(command),
-        Invocation::Screen { flags, session, prompt, on_daemon } => {
-            tui::run(Start::Session { flags, session, prompt, on_daemon })
+        Invocation::Screen { flags, session, prompt, on_daemon, draft } => {
+            screen(Start::Session { flags, session, prompt, on_daemon, draft })
         }
-        Invocation::AttachedScreen { id, host } => tui::run(Start::Attach { id, host }),
-        Invocation::DemoScreen => tui::run(Start::Demo),
+        Invocation::AttachedScreen { id, host, draft } => screen(Start::Attach { id, host, draft }),
+        Invocation::DemoScreen => screen(Start::Demo),
         Invocation::Daemon { is_detached } => daemon::run(Serve::Socket { is_detached }),
         Invocation::Stdio => daemon::run(Serve::Stdio),
         Invocation::Proxy => daemon::run(Serve::Proxy),

@@ -63,6 +63,10 @@ impl Activity {
         self.turn.or(self.shell).is_some()
     }
 
+    pub fn is_at_rest(&self) -> bool {
+        !self.is_busy() && self.queue.is_empty()
+    }
+
     /// How soon a clock on the screen changes. At rest there is none.
     pub fn next_tick(&self, now: Timestamp) -> Option<Duration> {
         let elapsed = now.since(self.turn.or(self.shell)?);

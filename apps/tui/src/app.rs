@@ -12,12 +12,13 @@ mod rewinding;
 mod sessions;
 mod setup;
 mod submit;
+mod updating;
 
 use std::time::Duration;
 
 use ports::{
-    Command, Delivery, Entry, ErrorKind, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status, Summary,
-    Timestamp,
+    Command, Delivery, Entry, ErrorKind, Event, Hosting, Level, Outcome, SessionChoice, SkillState, Snapshot, Status,
+    Summary, Timestamp,
 };
 use present::{Content, Transcript};
 
@@ -31,6 +32,8 @@ use crate::review::Review;
 use crate::view::View;
 use consent::Questions;
 use paging::Paging;
+pub use updating::Restart;
+use updating::Update;
 
 #[derive(Default)]
 pub struct App {
@@ -41,8 +44,9 @@ pub struct App {
     pub activity: Activity,
     pub review: Review,
     pub outbox: Outbox,
-    /// The session is the daemon's, so a turn goes on without us.
-    pub outlives_screen: bool,
+    pub hosting: Hosting,
+    pub restart: Option<Restart>,
+    update: Update,
     /// The last one has the keyboard.
     dialogs: Vec<Box<dyn Dialog>>,
     /// One that is on show goes before any dialog.
@@ -93,6 +97,7 @@ impl App {
             app.load_session_extras();
             consent::review_trust(app, false);
             app.outbox.send(Command::CheckSandbox);
+            app.outbox.try_send(Command::CheckForUpdate, |_, _| {});
         });
     }
 
@@ -117,6 +122,11 @@ impl App {
             Event::Approval(approval) => consent::ask_approval(self, approval),
             Event::Answered { call_id, .. } => self.questions.settle(call_id),
             Event::Status(status) => self.status = status.clone(),
+            Event::Update(state) => self.hear_of_update(state),
+            Event::Restarting => {
+                self.restart = Some(Restart::WithDaemon);
+                self.outbox.push(Effect::Quit(Ok(())));
+            }
             Event::Returned { texts } => {
                 self.composer.give_back(&texts.join("\n\n"));
                 self.composer.is_untouched = !was_in_turn;
@@ -128,6 +138,7 @@ impl App {
             },
             _ => {}
         }
+        self.advance_update();
     }
 
     /// How soon the screen changes by itself. While the user is being waited for, no clock runs.
@@ -137,7 +148,7 @@ impl App {
 
     /// Whether leaving the session now would cut work short.
     fn is_tied(&self) -> bool {
-        self.activity.is_busy() && !self.outlives_screen
+        self.activity.is_busy() && self.hosting == Hosting::InProcess
     }
 
     /// The window's title.

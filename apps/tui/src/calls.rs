@@ -26,7 +26,10 @@ impl Calls {
 
     pub fn send(&mut self, command: Command, then: Then<Result<(), EngineError>>) {
         // These neither wait for a slow command, nor hold one up.
-        let is_urgent = matches!(command, Command::Interrupt | Command::Remember { .. } | Command::CheckSandbox);
+        let is_urgent = matches!(
+            command,
+            Command::Interrupt | Command::Remember { .. } | Command::CheckSandbox | Command::CheckForUpdate
+        );
         let engine = self.engine.clone();
         let running = finish(async move { engine.send(command).await }, then);
         if is_urgent { self.others.push(running) } else { self.commands.push_back(running) }

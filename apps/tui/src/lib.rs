@@ -25,6 +25,7 @@ mod testing;
 mod text;
 mod view;
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
@@ -32,22 +33,29 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use ports::{EngineError, ErrorKind, Flags, Query, Reply, SessionChoice};
+use ports::{EngineError, ErrorKind, Flags, Hosting, Query, Reopening, Reply, SessionChoice};
 use present::safe;
 use wiring::Demo;
 
-use session::Screen;
+use session::{Farewell, Screen};
 
 const DEMO_PACE: Duration = Duration::from_millis(45);
 const NO_TERMINAL: &str = "the full-screen interface needs a terminal; in a script, use `magi run PROMPT`";
 
 pub enum Start {
-    Session { flags: Flags, session: SessionChoice, prompt: Option<String>, on_daemon: bool },
-    Attach { id: Option<String>, host: Option<String> },
+    Session { flags: Flags, session: SessionChoice, prompt: Option<String>, on_daemon: bool, draft: Option<String> },
+    Attach { id: Option<String>, host: Option<String>, draft: Option<String> },
     Demo,
 }
 
-pub fn run(start: Start) -> ExitCode {
+enum Ending {
+    /// What is to stay in the terminal.
+    Words(String),
+    Restart(Box<Reopening>),
+}
+
+/// `command_line` gives the arguments that open the interface again, after an update.
+pub fn run(start: Start, command_line: fn(&Reopening) -> Vec<OsString>) -> ExitCode {
     // A message printed on the other screen would vanish with it.
     static PANIC: Mutex<String> = Mutex::new(String::new());
     std::panic::set_hook(Box::new(|panic| {
@@ -60,7 +68,15 @@ pub fn run(start: Start) -> ExitCode {
             PANIC.lock().map(|last| last.clone()).unwrap_or_default()
         )))
     };
-    match std::panic::catch_unwind(|| wiring::block_on(show(start))).unwrap_or_else(crashed) {
+    let ended = std::panic::catch_unwind(|| wiring::block_on(show(start))).unwrap_or_else(crashed);
+    let ended = ended.and_then(|ending| match ending {
+        Ending::Words(words) => Ok(words),
+        Ending::Restart(reopening) => {
+            let error = wiring::restart(command_line(&reopening), &reopening.draft);
+            Err(EngineError::failed(format!("the restart failed: {error}. `magi --continue` carries on")))
+        }
+    });
+    match ended {
         Ok(farewell) => {
             let _ = io::stdout().write_all(safe(&farewell).as_bytes());
             ExitCode::SUCCESS
@@ -72,8 +88,7 @@ pub fn run(start: Start) -> ExitCode {
     }
 }
 
-/// Gives what is to stay in the terminal.
-async fn show(start: Start) -> Result<String, EngineError> {
+async fn show(start: Start) -> Result<Ending, EngineError> {
     let (stdin, stdout) = (io::stdin(), io::stdout());
     if !stdin.is_terminal() || !stdout.is_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         return Err(EngineError::usage(NO_TERMINAL));
@@ -82,34 +97,48 @@ async fn show(start: Start) -> Result<String, EngineError> {
     let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let screen = Screen { input: own(&stdin)?, output: own(&stdout)?, has_colour };
     match start {
-        Start::Session { flags, session, prompt, on_daemon } => {
-            let launch = wiring::launch(Flags { is_attended: true, ..flags })?;
+        Start::Session { flags, session, prompt, on_daemon, draft } => {
+            let launch = wiring::launch(Flags { is_attended: true, ..flags.clone() })?;
             let local = wiring::local_engine(launch.clone());
             let on_daemon = on_daemon || local.query(Query::PrefersDaemon).await? == Reply::PrefersDaemon(true);
             let engine = if on_daemon { wiring::daemon::engine(launch).await? } else { local };
-            let shown = screen.show(engine, |app| {
-                app.outlives_screen = on_daemon;
+            let shown = screen.show(engine, draft, |app| {
+                app.hosting = if on_daemon { Hosting::Daemon } else { Hosting::InProcess };
                 app.start(session, prompt);
             });
-            Ok(shown.await?.words(if on_daemon { "magi attach" } else { "magi --resume" }))
+            conclude(shown.await?, flags).await
         }
-        Start::Attach { id, host } => {
-            let shown = screen.show(wiring::daemon::attach(host.as_deref()).await?, |app| {
-                app.outlives_screen = true;
+        Start::Attach { id, host, draft } => {
+            let shown = screen.show(wiring::daemon::attach(host.as_deref()).await?, draft, |app| {
+                app.hosting = Hosting::Attached { host };
                 match id {
                     Some(id) => app.start(SessionChoice::Id(id), None),
                     None => app.choose_live_session(),
                 }
             });
-            Ok(shown.await?.words(&host.map_or("magi attach".to_owned(), |host| format!("magi attach --ssh {host}"))))
+            conclude(shown.await?, Flags::default()).await
         }
         Start::Demo => {
             let demo = Demo::new(DEMO_PACE)?;
-            let shown = screen.show(demo.engine.clone(), |app| {
+            let shown = screen.show(demo.engine.clone(), None, |app| {
                 app.inform(Demo::LABEL);
                 app.start(SessionChoice::New, Some(Demo::PROMPT.to_owned()));
             });
-            shown.await.map(|_| "That was a replay. For real work, run `magi` in a project of yours.\n".to_owned())
+            shown.await.map(|_| {
+                Ending::Words("That was a replay. For real work, run `magi` in a project of yours.\n".to_owned())
+            })
         }
     }
+}
+
+async fn conclude(farewell: Farewell, flags: Flags) -> Result<Ending, EngineError> {
+    let launch = || wiring::launch(Flags::default());
+    match (farewell.restart, &farewell.hosting) {
+        (None, _) => return Ok(Ending::Words(farewell.words(&flags))),
+        // A daemon that cannot be asked says so to its next client.
+        (Some(app::Restart::Updated), _) => _ = wiring::daemon::request_restart(&launch()?).await,
+        (Some(app::Restart::WithDaemon), Hosting::Attached { host: Some(_) }) => {}
+        (Some(app::Restart::WithDaemon), _) => wiring::daemon::await_return(&launch()?).await,
+    }
+    Ok(Ending::Restart(Box::new(farewell.reopening(flags))))
 }

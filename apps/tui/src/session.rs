@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
-use ports::{Command, Engine, EngineError, SessionId, Subscription};
+use ports::{Command, Engine, EngineError, Flags, Hosting, Reopening, SessionId, Status, Subscription};
 use wiring::StopSignals;
 
-use crate::app::App;
+use crate::app::{App, Restart};
 use crate::calls::Calls;
 use crate::event_loop::EventLoop;
 use crate::terminal::{Keyboard, Terminal};
@@ -23,14 +23,39 @@ pub struct Screen {
 
 pub struct Farewell {
     pub answer: String,
-    /// Absent if nothing was stored.
-    pub session: Option<SessionId>,
+    pub restart: Option<Restart>,
+    pub hosting: Hosting,
+    status: Status,
+    draft: String,
 }
 
 impl Farewell {
-    /// `command` takes the session's id.
-    pub fn words(self, command: &str) -> String {
-        self.answer + &self.session.map(|id| format!("To carry on: {command} {id}\n")).unwrap_or_default()
+    pub fn words(self, flags: &Flags) -> String {
+        let command = match (&self.hosting, self.worktree(flags)) {
+            (Hosting::InProcess, None) => "magi --resume".to_owned(),
+            (Hosting::InProcess, Some(name)) => format!("magi --worktree {name} --resume"),
+            (Hosting::Attached { host: Some(host) }, _) => format!("magi attach --ssh {host}"),
+            _ => "magi attach".to_owned(),
+        };
+        let way_back = self.session().map(|id| format!("To carry on: {command} {id}\n"));
+        self.answer + &way_back.unwrap_or_default()
+    }
+
+    /// What was changed on the screen counts, where it differs from the flags.
+    pub fn reopening(self, flags: Flags) -> Reopening {
+        let (session, worktree, status) = (self.session(), self.worktree(&flags), self.status);
+        let (model, effort) = (flags.model.and(status.model), flags.effort.and(status.effort));
+        let flags = Flags { model, effort, worktree, permissions: Some(status.mode), ..flags };
+        Reopening { session, flags, place: self.hosting, draft: self.draft }
+    }
+
+    /// Absent if nothing was stored.
+    fn session(&self) -> Option<SessionId> {
+        self.status.title.is_some().then(|| self.status.session.clone())
+    }
+
+    fn worktree(&self, flags: &Flags) -> Option<String> {
+        flags.worktree.as_ref().and(self.status.root.file_name()).map(|name| name.to_string_lossy().into_owned())
     }
 }
 
@@ -39,28 +64,35 @@ pub fn failed(error: io::Error) -> EngineError {
 }
 
 impl Screen {
-    pub async fn show(self, engine: Arc<dyn Engine>, begin: impl FnOnce(&mut App)) -> Result<Farewell, EngineError> {
+    pub async fn show(
+        self,
+        engine: Arc<dyn Engine>,
+        draft: Option<String>,
+        begin: impl FnOnce(&mut App),
+    ) -> Result<Farewell, EngineError> {
         let stop = StopSignals::listen().map_err(failed)?;
         let Subscription { snapshot, events } = engine.subscribe().await?;
         let mut app = App::new(snapshot);
+        draft.inspect(|draft| app.composer.give_back(draft));
         begin(&mut app);
         let keyboard = Keyboard::new(self.input).map_err(failed)?;
         let terminal = Terminal::new(self.output, self.has_colour).map_err(failed)?;
         let ended =
             EventLoop { terminal, keyboard, calls: Calls::new(engine.clone()), events }.run(&mut app, stop).await;
 
-        for text in app.composer.history.leave().into_iter().chain([app.composer.editor.text()]) {
+        let draft = app.composer.editor.text();
+        for text in app.composer.history.leave().into_iter().chain([draft.clone()]) {
             if app.composer.history.add(&text) {
                 let _ = engine.send(Command::Remember { text }).await;
             }
         }
         let closed = engine.send(Command::Close).await;
-        ended.map_err(failed)?.and(closed)?;
+        ended.map_err(failed)?.and(if app.restart == Some(Restart::WithDaemon) { Ok(()) } else { closed })?;
         let lines: Vec<_> = app.transcript.last_answer().trim_end().lines().collect();
         let answer: String =
             lines[lines.len().saturating_sub(FAREWELL_LINES)..].iter().flat_map(|line| [line, "\n"]).collect();
         let answer = if answer.is_empty() { answer } else { answer + "\n" };
-        Ok(Farewell { answer, session: app.status.title.is_some().then_some(app.status.session) })
+        Ok(Farewell { answer, restart: app.restart, hosting: app.hosting, status: app.status, draft })
     }
 }
 
@@ -88,7 +120,8 @@ mod tests {
         engine.expect_send().returning(|_| Ok(()));
 
         let screen = Screen { input: own(), output: own(), has_colour: true };
-        let shown = screen.show(Arc::new(engine), |app| app.outbox.send_then(Command::Withdraw, |_| panic!("a bug")));
+        let shown =
+            screen.show(Arc::new(engine), None, |app| app.outbox.send_then(Command::Withdraw, |_| panic!("a bug")));
         assert!(catch_unwind(AssertUnwindSafe(|| wiring::block_on(shown))).is_err());
 
         assert_eq!(tcgetattr(&pts).unwrap().local_modes, usual);

@@ -3,13 +3,18 @@
 use std::io;
 use std::process::Stdio;
 use std::sync::Arc;
+use std::time::Duration;
 
 use ports::wire::{Call, VERSION, Variables};
 use ports::{Engine, EngineError, Flags, Launch};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::process::Command;
-use transport::{RemoteEngine, SocketFolder};
+use tokio::time::{sleep, timeout};
+use transport::{RemoteEngine, SocketFolder, Welcome};
+
+const ANSWER_TIME: Duration = Duration::from_secs(10);
+const RETRY_PAUSE: Duration = Duration::from_millis(20);
 
 /// What a daemon that was started in the background prints once it listens. Anything else is its error.
 pub const READY: &str = "ready";
@@ -23,6 +28,30 @@ pub async fn find(launch: &Launch) -> Result<Option<RemoteEngine>, EngineError> 
     Ok(SocketFolder::new(&launch.home).connect().await.map_err(failed)?.map(remote))
 }
 
+/// `None` if no daemon runs.
+pub async fn greet(launch: &Launch) -> Result<Option<Welcome>, EngineError> {
+    let Some(engine) = find(launch).await? else { return Ok(None) };
+    timeout(ANSWER_TIME, engine.hello()).await.map_err(|_| EngineError::failed("it does not answer"))?.map(Some)
+}
+
+/// Whether there was a daemon to ask.
+pub async fn request_restart(launch: &Launch) -> Result<bool, EngineError> {
+    let Some(engine) = find(launch).await? else { return Ok(false) };
+    engine.call(Call::Restart).await?;
+    await_return(launch).await;
+    Ok(true)
+}
+
+/// Waits out the moment in which a restarting daemon does not listen, so that nobody starts a second.
+pub async fn await_return(launch: &Launch) {
+    let polling = async {
+        while !matches!(greet(launch).await, Ok(Some(_))) {
+            sleep(RETRY_PAUSE).await;
+        }
+    };
+    let _ = timeout(ANSWER_TIME, polling).await;
+}
+
 pub async fn connect_or_start(launch: &Launch) -> io::Result<UnixStream> {
     let sockets = SocketFolder::new(&launch.home);
     if let Some(stream) = sockets.connect().await? {
@@ -30,7 +59,7 @@ pub async fn connect_or_start(launch: &Launch) -> io::Result<UnixStream> {
     }
     let _starting = sockets.starting()?;
     if sockets.connect().await?.is_none() {
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = Command::new(crate::restart::executable());
         command.args(["daemon", "run", "--detached"]).env("MC_HOME", &launch.home).current_dir("/");
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let first_line = BufReader::new(child.stdout.take().expect("it is piped")).lines().next_line().await?;
@@ -82,8 +111,8 @@ async fn engine_over_ssh(host: &str) -> Result<Arc<dyn Engine>, EngineError> {
 }
 
 async fn begin(engine: RemoteEngine, launch: Call) -> Result<Arc<dyn Engine>, EngineError> {
-    let version = engine.hello().await?.version;
-    if version != VERSION {
+    let Welcome { version, will_restart, .. } = engine.hello().await?;
+    if version != VERSION && !will_restart {
         return Err(EngineError::failed(format!(
             "the daemon is magi {version}, and this is {VERSION}. End it with `magi daemon stop`; the next use starts a new one"
         )));

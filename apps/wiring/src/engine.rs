@@ -36,7 +36,17 @@ pub fn outside(launch: &Launch) -> Outside {
         languages: Arc::new(Lsp),
         web: Arc::new(HttpWeb::new(&launch.environment)),
         validator: Arc::new(SchemaValidator),
+        installer: Arc::new(cargo::Cargo::new(crate::restart::executable(), &launch.environment)),
         clock: runtime.clone(),
         spawner: runtime,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schema_of_the_settings_is_current() {
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/settings.schema.json");
+        expect_test::expect_file![file].assert_eq(&format!("{:#}\n", domain::settings_schema()));
     }
 }

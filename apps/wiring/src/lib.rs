@@ -4,11 +4,13 @@ pub mod daemon;
 mod demo;
 mod engine;
 mod process;
+mod restart;
 mod service;
 mod trace;
 
 pub use demo::Demo;
 pub use engine::local_engine;
 pub use process::{StopSignals, block_on, browse, launch, run_if_helper};
+pub use restart::{restart, take_draft};
 pub use service::{Connection, PersistentService};
 pub use support::bounded_lines;

@@ -24,6 +24,7 @@ pub fn launch(flags: Flags) -> Result<Launch, EngineError> {
     // Our environment holds keys. This closes it, and our memory, to the user's other processes.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
+    crate::restart::executable();
     trace::start(&home, &environment);
     Ok(Launch { folder, home, environment, flags })
 }

@@ -77,6 +77,11 @@ impl PersistentService {
         })
     }
 
+    /// Whether a client has stopped it, in order that the program start anew.
+    pub fn wants_restart(&self) -> bool {
+        self.coordinator.will_restart() && self.coordinator.stopped.is_cancelled()
+    }
+
     /// Serves the daemon's socket, until a client stops the service or a signal comes. `on_ready` is called once it listens.
     pub fn serve_socket(&self, on_ready: impl FnOnce() + Send + 'static) -> io::Result<()> {
         let (coordinator, sockets) = (self.coordinator.clone(), self.sockets.clone());

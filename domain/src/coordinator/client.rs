@@ -54,6 +54,7 @@ pub async fn serve(coordinator: Arc<Coordinator>, Link { capabilities, mut inbou
             let _ = client.outbound.feed(answer).await;
         }
     }
+    client.feed.iter().for_each(Feed::flush);
 }
 
 async fn unless_it_panics<T>(work: impl Future<Output = Result<T, EngineError>>) -> Result<T, EngineError> {
@@ -79,6 +80,7 @@ impl Client {
                     protocol: PROTOCOL,
                     version: VERSION.to_owned(),
                     process: self.coordinator.process,
+                    will_restart: self.coordinator.will_restart(),
                 }));
             }
             Call::Hello { protocol, .. } => {
@@ -86,7 +88,9 @@ impl Client {
                     "this service is magi {VERSION} and speaks protocol {PROTOCOL}, not {protocol}. Update the older side; `magi daemon stop` ends an old daemon"
                 )));
             }
-            Call::Stop { force } => self.coordinator.stop(force).await.map(|()| self.coordinator.stopped.cancel())?,
+            Call::Stop { force } => self.coordinator.end(force).await?,
+            Call::Restart if self.can_reconnect => self.coordinator.clone().restart().await,
+            Call::Restart => return Err(protocol_error("only the daemon restarts")),
             _ if self.name.is_none() => {
                 return Err(protocol_error(format!(r#"begin with {{"id":0,"type":"hello","protocol":{PROTOCOL}}}"#)));
             }

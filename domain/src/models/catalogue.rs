@@ -25,7 +25,7 @@ pub struct Facts {
 }
 
 /// In dollars for a million tokens. Cached tokens cost as much as others, unless it says otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Price {
     pub input: f64,
     pub output: f64,

@@ -50,7 +50,7 @@ pub fn mode_text(mode: Mode) -> &'static str {
     }
 }
 
-pub(super) fn weakness(sandbox: &Sandbox) -> Option<String> {
+pub fn weakness(sandbox: &Sandbox) -> Option<String> {
     let obstacle = &sandbox.obstacle;
     match sandbox.level {
         SandboxLevel::Namespaces => None,

@@ -23,6 +23,10 @@ impl SessionEngine {
         self.session().is_ok_and(|session| session.inbox.is_busy())
     }
 
+    pub(crate) fn announce_restart(&self) {
+        self.hub.publish(ports::Event::Restarting);
+    }
+
     pub(crate) fn interrupt(&self) {
         self.session().iter().for_each(|session| session.inbox.interrupt());
     }

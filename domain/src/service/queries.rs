@@ -74,6 +74,8 @@ impl SessionEngine {
             }
             Query::Live => Reply::Live(Vec::new()),
             Query::Mcp => Reply::Mcp(self.mcp_report().await?),
+            Query::Update => Reply::Update(crate::updates::check(&self.outside).await),
+            Query::Doctor => Reply::Doctor(self.examine().await?),
             Query::Jobs => Reply::Jobs(self.session()?.jobs.report()),
             Query::Subagents { session } => {
                 Reply::Subagents(self.in_archive(move |archive| archive.subagents(&session)).await?)

@@ -5,12 +5,13 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::path::{Path, PathBuf};
 
 use ports::{Api, Auth, Effort, McpServer, Mode, ModelId, Quirk, Secret};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::models::Price;
 use crate::permissions::{Reach, Rule};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
     pub model: Option<ModelId>,
@@ -25,6 +26,7 @@ pub struct Settings {
     /// By language. For `rust`, `python`, `typescript` and `go`, `{}` is enough.
     pub language_servers: BTreeMap<String, LanguageServerSettings>,
     pub subagents: SubagentSettings,
+    pub updates: UpdateSettings,
     pub stream: StreamSettings,
     pub instructions: InstructionSettings,
     pub skills: SkillSettings,
@@ -39,7 +41,7 @@ pub struct Settings {
 }
 
 /// For a preset, each key overrides the preset's own.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ProviderSettings {
     pub api: Option<Api>,
@@ -51,7 +53,7 @@ pub struct ProviderSettings {
     pub models: BTreeMap<String, ModelSettings>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ModelSettings {
     pub context_window: Option<NonZeroU64>,
@@ -59,7 +61,7 @@ pub struct ModelSettings {
     pub price: Option<Price>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CatalogueSettings {
     /// True unless it is set.
@@ -68,7 +70,7 @@ pub struct CatalogueSettings {
     pub url: Option<BaseUrl>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct HookSettings {
     pub session_start: Vec<Hook>,
@@ -78,7 +80,7 @@ pub struct HookSettings {
     pub turn_end: Vec<Hook>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Hook {
     pub command: String,
     /// The tools that it is for, if not all. A name may end in `*`.
@@ -90,7 +92,7 @@ pub struct Hook {
     pub access: Reach,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LanguageServerSettings {
     pub command: Option<String>,
     pub extensions: Option<Vec<String>>,
@@ -101,10 +103,17 @@ pub struct LanguageServerSettings {
     pub timeout: Seconds,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SubagentSettings {
     pub max_running: NonZeroU32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct UpdateSettings {
+    /// Whether the interface looks for a newer version once a day. True unless it is set.
+    pub check: Option<bool>,
 }
 
 impl Default for SubagentSettings {
@@ -113,7 +122,7 @@ impl Default for SubagentSettings {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct StreamSettings {
     /// Seconds that a reply may make no progress before it is asked for again.
@@ -127,24 +136,26 @@ impl Default for StreamSettings {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct InstructionSettings {
     pub files: Vec<MarkdownPath>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SkillSettings {
     pub roots: Vec<AbsolutePath>,
     pub disabled: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PermissionSettings {
     pub mode: Mode,
+    #[schemars(with = "Vec<String>")]
     pub allow: Vec<Rule>,
+    #[schemars(with = "Vec<String>")]
     pub deny: Vec<Rule>,
     /// More folders that count as the project does.
     pub writable: Vec<PathBuf>,
@@ -156,14 +167,14 @@ pub struct PermissionSettings {
     pub pass_env: Vec<VariableName>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CompactionSettings {
     /// The session's own, if none is named.
     pub model: Option<ModelId>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AsideSettings {
     /// Unless it is set, titles are on and summaries are off.
@@ -174,7 +185,8 @@ pub struct AsideSettings {
 /// Declares a wrapper that only valid values get into, so that the error carries the key's path.
 macro_rules! checked {
     ($name:ident($inner:ty), |$value:ident| $is_valid:expr, $($problem:tt)+) => {
-        #[derive(Clone, Debug, Serialize)]
+        #[derive(Clone, Debug, Serialize, JsonSchema)]
+        #[schemars(inline)]
         pub struct $name(pub $inner);
 
         impl<'de> Deserialize<'de> for $name {

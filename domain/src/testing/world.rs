@@ -138,6 +138,7 @@ impl World {
             languages: Arc::new(mock::MockLanguageClient::new()),
             web: Arc::new(self.web()),
             validator: Arc::new(mock::MockValidator::new()),
+            installer: Arc::new(mock::MockInstaller::new()),
             clock,
             spawner,
         }

@@ -87,6 +87,10 @@ pub enum Command {
     StopJob {
         id: usize,
     },
+    /// Looks for a newer magi in the background, if it is time to. A notice tells of one.
+    CheckForUpdate,
+    /// Installs a newer magi in the background. Events tell how it goes, and an interrupt at rest ends it.
+    Update,
     /// Trusts the project's settings, which must still read as `text`. `None` takes the trust back.
     Trust {
         text: Option<String>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Answer, Approval, Delivery, Effort, EngineError, Entry, Mode, ModelId, PlanStep, SandboxLevel, SessionId, Summary,
-    SummaryState, Timestamp, Usage,
+    SummaryState, Timestamp, UpdateState, Usage,
 };
 
 /// Something that happened. Only an [`Entry`] is durable; the rest tell of work under way.
@@ -74,6 +74,9 @@ pub enum Event {
     Browse {
         url: String,
     },
+    Update(UpdateState),
+    /// The daemon is about to start anew. Its clients can then connect again.
+    Restarting,
     /// The input that now waits.
     Queue {
         pending: Vec<Pending>,

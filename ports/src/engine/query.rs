@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Comment, DiffScope, Exit, FileDiff, McpReport, MeasureLimits, Measurement, ModelId, Page, Rewind, RewindPlan,
-    SearchHit, SessionChoice, SessionId, SessionSummary, StoredConversation, Summary, Timestamp, ToolSpec, TurnSummary,
+    Comment, DiffScope, Exit, FileDiff, Finding, McpReport, MeasureLimits, Measurement, ModelId, Page, Rewind,
+    RewindPlan, SearchHit, SessionChoice, SessionId, SessionSummary, StoredConversation, Summary, Timestamp, ToolSpec,
+    TurnSummary, UpdateState,
 };
 
 /// A question that changes nothing. Its answer is the [`Reply`] of the same name.
@@ -74,6 +75,9 @@ pub enum Query {
     /// The open session's servers. With none open, each is started and waited for.
     Mcp,
     Jobs,
+    /// Whether a newer magi is out.
+    Update,
+    Doctor,
     /// Those of a stored session, the newest first.
     Subagents {
         session: SessionChoice,
@@ -111,6 +115,8 @@ pub enum Reply {
     RewindPlan(RewindPlan),
     Mcp(Vec<McpReport>),
     Jobs(Vec<JobReport>),
+    Update(UpdateState),
+    Doctor(Vec<Finding>),
     Subagents(Vec<SessionSummary>),
     Subagent(StoredConversation),
 }

@@ -21,8 +21,10 @@ pub enum ReviewCommand {
     /// Comment on a line or a range, and print the comment's id
     #[command(after_help = "Example:\n  magi review add src/cart.py:6-8 \"Loop over the items\"")]
     Add {
+        /// Where the comment belongs
         #[arg(value_name = "PATH:LINE[-LINE]")]
         place: Place,
+        /// What it says
         #[arg(allow_hyphen_values = true)]
         text: String,
         /// The line is one that was removed, by its old number
@@ -40,22 +42,30 @@ pub enum ReviewCommand {
     },
     /// Change a comment's text
     #[command(after_help = "Example:\n  magi review edit 3 \"Use a set\"")]
-    Edit { id: u32, text: String },
+    Edit {
+        /// The comment's id
+        id: u32,
+        /// Its new text
+        text: String,
+    },
     /// Mark comments as dealt with
     #[command(after_help = "Example:\n  magi review resolve 3 4")]
     Resolve {
+        /// The comments' ids
         #[arg(required = true)]
         ids: Vec<u32>,
     },
     /// Open resolved comments again
     #[command(after_help = "Example:\n  magi review reopen 3")]
     Reopen {
+        /// The comments' ids
         #[arg(required = true)]
         ids: Vec<u32>,
     },
     /// Remove comments
     #[command(after_help = "Example:\n  magi review delete 3")]
     Delete {
+        /// The comments' ids
         #[arg(required = true)]
         ids: Vec<u32>,
     },

@@ -18,6 +18,7 @@ pub enum SessionsCommand {
     /// Find the sessions that hold this text, in any letter case
     #[command(after_help = "Example:\n  magi sessions search \"rate limit\"")]
     Search {
+        /// What to look for
         text: String,
         #[command(flatten)]
         listing: Listing,
@@ -42,7 +43,12 @@ pub enum SessionsCommand {
     },
     /// Give a session a name
     #[command(after_help = "Example:\n  magi sessions rename 4f08e3c7 \"Cart rounding\"")]
-    Rename { id: String, name: String },
+    Rename {
+        /// The start or the end of its id
+        id: String,
+        /// Its new name
+        name: String,
+    },
     /// Print a session's running summary
     #[command(after_help = "Example:\n  magi sessions summary")]
     Summary {
@@ -67,8 +73,10 @@ pub enum SessionsCommand {
     /// Estimate how many tokens stored tool output could have saved; changes nothing
     #[command(after_help = "Example:\n  magi sessions measure --max-files 20")]
     Measure {
+        /// Read at most this many logs, the newest
         #[arg(long, value_name = "N", default_value = "100")]
         max_files: u64,
+        /// Read at most this much in all
         #[arg(long, value_name = "BYTES", default_value = "134217728")]
         max_bytes: u64,
         /// Print one JSON object

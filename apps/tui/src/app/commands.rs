@@ -2,7 +2,7 @@
 
 use ports::{Command, Delivery, Effort, ModelId, SessionChoice};
 
-use super::{App, background, consent, reports, rewinding, sessions, setup};
+use super::{App, background, consent, reports, rewinding, sessions, setup, updating};
 use crate::dialog::Picker;
 use crate::fuzzy;
 use crate::menu::Item;
@@ -45,6 +45,7 @@ pub const COMMANDS: &[Slash] = &[
     Slash { name: "/init", help: "Have the model draft an AGENTS.md", run: init },
     Slash { name: "/login", help: "Set up a provider", run: |app, _| setup::begin(app) },
     Slash { name: "/trust", help: "Review the project's own settings", run: |app, _| consent::review_trust(app, true) },
+    Slash { name: "/update", help: "Install a newer magi, and come back here", run: |app, _| updating::begin(app) },
     Slash { name: "/quit", help: "Leave", run: |app, _| app.outbox.push(Effect::Quit(Ok(()))) },
 ];
 

@@ -61,8 +61,11 @@ impl App {
 
         let question = (!self.questions.is_empty())
             .then(|| Span::styled("a question waits for a pause in your typing", theme::WARNING));
-        let left = question.or(self.hint.as_deref().map(Span::raw)).or(self.activity.label(now));
-        let right = match (self.view.is_following(), self.activity.is_busy()) {
+        let left = question
+            .or(self.hint.as_deref().map(Span::raw))
+            .or(self.update.label().map(Span::raw))
+            .or(self.activity.label(now));
+        let right = match (self.view.is_following(), self.activity.is_busy() || self.update != super::Update::None) {
             (false, _) => format!("more below: {}", self.keymap.key(Action::Latest)),
             (true, true) => format!("{} stops", self.keymap.key(Action::Interrupt)),
             (true, false) => String::new(),

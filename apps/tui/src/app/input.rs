@@ -84,7 +84,9 @@ impl App {
             Action::Send => self.submit(Delivery::Steer),
             Action::FollowUp if self.activity.is_in_turn() => self.submit(Delivery::FollowUp),
             Action::Withdraw => self.outbox.send(Command::Withdraw),
-            Action::Interrupt if self.activity.is_busy() => self.outbox.send(Command::Interrupt),
+            Action::Interrupt if self.activity.is_busy() || self.update != super::Update::None => {
+                self.outbox.send(Command::Interrupt)
+            }
             Action::Interrupt | Action::Latest => view.follow(),
             Action::Clear if !is_empty => {
                 self.shelve_draft();

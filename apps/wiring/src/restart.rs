@@ -1,0 +1,37 @@
+//! Starts this program anew in place, from the executable that is now at its path.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+/// Once the file has been replaced, the system no longer gives its path, so it is taken at the start.
+pub fn executable() -> &'static Path {
+    static PATH: LazyLock<PathBuf> =
+        LazyLock::new(|| std::env::current_exe().and_then(std::fs::canonicalize).unwrap_or_default());
+    &PATH
+}
+
+/// Returns only if it fails. A draft may be too long for an argument, so it goes by a private file.
+pub fn restart(arguments: Vec<OsString>, draft: &str) -> io::Error {
+    let mut command = Command::new(executable());
+    command.args(arguments);
+    let saving = || {
+        let mut file = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile()?;
+        file.write_all(draft.as_bytes()).map(|()| file)
+    };
+    match (!draft.is_empty()).then(saving).transpose() {
+        Ok(file) => command.args(file.iter().flat_map(|file| ["--draft".as_ref(), file.path()])).exec(),
+        Err(error) => error,
+    }
+}
+
+const DRAFT_PREFIX: &str = "magi-draft-";
+
+/// Reads and deletes the file that `restart` made.
+pub fn take_draft(path: &Path) -> Option<String> {
+    path.file_name()?.to_str().filter(|name| name.starts_with(DRAFT_PREFIX))?;
+    std::fs::read_to_string(path).ok().inspect(|_| drop(std::fs::remove_file(path)))
+}
