@@ -2,6 +2,7 @@
 
 mod changes;
 mod daemon;
+mod extensions;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/harness/mod.rs"]
 mod harness;
@@ -9,6 +10,7 @@ mod sandbox;
 mod screen;
 mod sessions;
 mod start;
+mod tools;
 
 use std::time::Instant;
 
@@ -19,6 +21,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("changes", changes::run),
     ("sessions", sessions::run),
     ("daemon", daemon::run),
+    ("tools", tools::run),
+    ("extensions", extensions::run),
 ];
 
 fn main() {

@@ -3,6 +3,8 @@
 mod boundaries;
 mod counterparts;
 mod extensions;
+#[cfg(target_os = "linux")]
+mod faults;
 mod harness;
 mod instructions;
 mod llama;

@@ -60,9 +60,10 @@ fn a_server_that_never_answers_holds_up_nothing_and_ends_with_the_session() {
 
 #[test]
 fn a_header_token_reaches_an_http_server_and_no_log() {
-    let url = site(|_, request| {
+    let url = site(|path, request| {
         let reply = |result: Value| json!({"jsonrpc": "2.0", "id": request.body["id"], "result": result});
         let body = match request.body["method"].as_str().unwrap_or_default() {
+            _ if path != "/mcp/" => return page(307, "location: /mcp/", ""),
             _ if !request.head.contains("authorization: bearer token-12345678") => {
                 return page(401, "www-authenticate: Bearer", "");
             }

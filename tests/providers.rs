@@ -109,3 +109,14 @@ fn images_reach_each_api_and_a_rejected_one_does_not_end_the_session() {
         assert_eq!(images, [1, 2, 0, 0], "{api}");
     }
 }
+
+#[test]
+fn an_account_that_may_not_have_reasoning_summaries_does_without() {
+    let refusal =
+        Step::error(400, "unsupported_value", "Your organization must be verified to generate reasoning summaries.");
+    let bench = Bench::on("responses", [refusal, Step::bash("true")]);
+    bench.run(&["run", "--effort", "low", "go"]).success();
+    let asked: Vec<_> =
+        bench.server.requests().iter().map(|request| request.body["reasoning"]["summary"].is_string()).collect();
+    assert_eq!(asked, [true, false, false]);
+}

@@ -85,6 +85,10 @@ fn a_kill_leaves_git_as_it_was_and_the_turn_can_still_be_rewound() {
     bench.sh(&format!("echo a >a; {COMMIT}; {submodule}; echo staged >a; git add a")).success();
     let git = "find .git lib/.git -printf '%p %T@\\n' -type f -exec cksum {} + | sort";
     let before = bench.sh(git).stdout;
+    // The first checkpoint asks git what is committed, and this git kills whoever asks.
+    bench.put("../tools/git", "#!/bin/sh\nkill -9 $PPID");
+    assert_eq!(bench.sh("chmod +x ../tools/git; PATH=$HOME/tools:$PATH $MAGI run go || echo $?").stdout, "137\n");
+    assert_eq!((bench.text("a"), bench.sh(git).stdout), ("staged\n".to_owned(), before.clone()));
     for moment in ["tool_started", "output"] {
         bench.server.play([Step::bash("echo lost >a; echo started; sleep 600")]);
         bench.put("a", "staged\n");

@@ -244,3 +244,8 @@ fn with_no_sandbox_that_is_said_once_and_only_readers_run() {
         assert_eq!(bench.server.results()[0], bench.project.display().to_string());
     });
 }
+
+#[test]
+fn the_screen_finds_out_at_its_start_that_there_is_no_sandbox() {
+    Kernel::Neither.imitate(|| _ = Bench::new([]).screen(&[]).shows("no sandbox here"));
+}

@@ -58,3 +58,27 @@ fn an_interrupt_ends_the_whole_group() {
         await_release(&bench.path("held"));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_flood_takes_no_memory_in_the_foreground_or_as_a_job() {
+    let flood = |background| {
+        Step::calls(
+            "bash",
+            json!({"command": "head -c 40M /dev/zero | tr '\\0' y | fold -w 4000", "background": background}),
+        )
+    };
+    let peak = || Step::bash("grep VmHWM /proc/$PPID/status | tr -dc 0-9");
+    let bench = Bench::new([
+        Step::bash("date"),
+        peak(),
+        flood(false),
+        flood(true),
+        Step::calls("job", json!({"id": 1, "action": "wait"})),
+        peak(),
+    ]);
+    bench.run(&["run", "--permissions", "full", "go"]).success();
+    let [before, after] = [1, 5].map(|at| bench.server.results()[at].parse::<u64>().unwrap());
+    assert!(after - before < 15_000, "{before} KiB became {after}");
+    assert_eq!(bench.sh("find ../.magi/output -size 16384k | wc -l").stdout, "2\n");
+}

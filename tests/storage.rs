@@ -13,6 +13,7 @@ fn a_session_resumes_after_a_kill_in_mid_call_and_a_torn_line() {
         let mut child = bench.magi(&["run", "--json", "first"]).spawn().unwrap();
         await_event(&mut child, "output");
         bench.run(&["run", "--continue", "meanwhile"]).failure(1, "using this session");
+        assert_eq!(bench.server.requests().len(), 1);
         child.kill().and_then(|()| child.wait()).unwrap();
         let log = bench.logs().remove(0);
         std::fs::File::options().append(true).open(&log).unwrap().write_all(b"{\"type\":\"tool_res").unwrap();

@@ -44,6 +44,7 @@ fn a_hang_up_saves_the_turn_and_ends_its_commands() {
         tty.hang_up();
         await_release(&bench.path("held"));
         await_release(&bench.logs()[0]);
+        tty.child.wait().unwrap();
         assert!(std::fs::read_to_string(&bench.logs()[0]).unwrap().contains(r#""outcome":"interrupted""#));
     }
 }
@@ -75,4 +76,15 @@ fn a_key_press_draws_one_row_and_no_color_draws_no_colour() {
     let frame = tty.send("x").shows("> x").look(|seen| String::from_utf8_lossy(&seen.bytes[before..]).into_owned());
     assert_eq!(frame.matches("\x1b[K").count(), 1, "{frame:?}");
     assert!(tty.look(|seen| !seen.wrote(";36m") && seen.wrote("\x1b[0;1m")));
+}
+
+#[test]
+fn a_long_reply_never_clears_the_screen_or_redraws_what_stands_still() {
+    let text: String = (0..200).map(|n| format!("- line {n}\n")).collect();
+    let bench = Bench::new([Step::Trickle(Step::says(&text).reply())]);
+    let tty = bench.screen(&[]);
+    let before = tty.shows("test/model").look(|seen| seen.bytes.len());
+    let drawn =
+        tty.send("go\r").rests_at("line 199").look(|seen| String::from_utf8_lossy(&seen.bytes[before..]).into_owned());
+    assert!(!drawn.contains("\x1b[2J") && drawn.matches("test/model").count() <= 2);
 }

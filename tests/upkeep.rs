@@ -151,7 +151,7 @@ fn the_doctor_names_each_fault_with_its_fix_and_no_secret() {
     let ill = bench.run(&["doctor", "--json"]).failure(1, "2 checks failed");
     assert!(topics(&ill, "failure") == ["provider", "mcp"] && !ill.stdout.contains(KEY), "{ill:?}");
 
-    bench.put("../.magi/settings.json", "{");
+    bench.set("/providers/test/headers", json!("Authorization: Bearer sk-in-the-wrong-place"));
     let ill = bench.sh("PATH=/none $MAGI doctor --json").failure(1, "2 checks failed");
-    assert_eq!(topics(&ill, "failure"), ["settings", "git"]);
+    assert!(topics(&ill, "failure") == ["settings", "git"] && !ill.stdout.contains("sk-in"), "{ill:?}");
 }

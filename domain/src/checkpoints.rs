@@ -132,6 +132,7 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
         return Ok(());
     }
     let (project, since, is_late) = (session.project.clone(), snapshot.clone(), recording.is_none());
+    let of_jobs = (session.jobs.running() > 0).then(|| "what a background job changes between turns".to_owned());
     let changes = session.outside.blocking(move |outside| {
         let mut changes = since.map(|snapshot| changes_since(outside, &project, &snapshot)).unwrap_or_default();
         let branches =
@@ -142,6 +143,7 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
                 .map(|(from, to)| format!("git's HEAD: it moved from {from} to {to}")),
         );
         add_recorded(outside, &project.root, recording.unwrap_or_default(), &mut changes);
+        changes.left_out.extend(of_jobs);
         count_lines(outside, &project.root, &mut changes.files);
         changes
     });

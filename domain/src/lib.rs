@@ -20,6 +20,8 @@ mod outside;
 mod permissions;
 mod project;
 mod prompt;
+#[cfg(test)]
+mod properties;
 mod review;
 mod secrets;
 mod service;

@@ -15,7 +15,7 @@ use ports::{EngineError, McpReport, McpServer, ToolSpec};
 use crate::checkpoints::WARM_UP_DELAY;
 use crate::outside::lock;
 use crate::service::Session;
-pub use names::PREFIX;
+pub use names::{PREFIX, spelled_as_sent};
 pub use server::{Host, Server, Tool};
 pub use settings::{check, secrets};
 
@@ -66,7 +66,12 @@ impl Mcp {
     /// The tools that are known now and fit the budget, the smallest servers first, and the servers that are left out.
     pub fn listing(&self) -> (Vec<ToolSpec>, Vec<String>) {
         let specs = |server: Arc<Server>| {
-            let specs: Vec<_> = server.tools().into_iter().map(|tool| tool.spec).collect();
+            let specs: Vec<_> = server
+                .tools()
+                .into_iter()
+                .map(|tool| tool.spec)
+                .filter(|spec| schema::has_plain_names(&spec.parameters))
+                .collect();
             (serde_json::json!(specs).to_string().len(), specs, server.name.clone())
         };
         let mut all: Vec<_> = self.enabled().into_iter().map(specs).collect();

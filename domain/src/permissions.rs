@@ -74,9 +74,17 @@ pub async fn clear_command(
     settle(job, verdict, || Subject::Command { script: script.to_owned() }, reason).await.map(|()| confinement)
 }
 
-/// How a command that the user set up is to be confined. Nobody is asked.
-pub async fn confine_own(session: &Session, script: &str, wanted: Reach) -> Option<Confinement> {
-    judge_command(session, script, wanted).await.1
+/// How a command that the user set up is to be confined. Nobody is asked, so with no sandbox it takes a rule.
+pub async fn confine_own(session: &Session, script: &str, wanted: Reach) -> Result<Option<Confinement>, String> {
+    match judge_command(session, script, wanted).await {
+        (Verdict::Allow, confinement) | (_, confinement @ Some(_)) => Ok(confinement),
+        _ if wanted == Reach::Outside => Ok(None),
+        (Verdict::Ask { rules, .. }, None) => {
+            let written: Vec<_> = rules.iter().map(Rule::to_string).collect();
+            Err(format!("there is no sandbox to run it in. To run it unconfined: {}", explain::flags(&written)))
+        }
+        (Verdict::Refuse(cause), None) => Err(cause),
+    }
 }
 
 async fn judge_command(session: &Session, script: &str, wanted: Reach) -> (Verdict, Option<Confinement>) {

@@ -14,7 +14,7 @@ const MAX_POINTER_BYTES: u64 = 8 << 10;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Project {
     pub root: PathBuf,
-    /// The root that trust and rules are kept under. With `--worktree`, it is that of the main one.
+    /// The root that settings, trust and rules are kept under. With `--worktree`, it is that of the main one.
     pub origin: PathBuf,
     /// Where commands run and relative paths start.
     pub folder: PathBuf,

@@ -94,7 +94,17 @@ fn read(outside: &Outside, path: &Path) -> Result<Option<String>, EngineError> {
 }
 
 fn from_value(value: &Value) -> Result<Settings, String> {
-    serde_path_to_error::deserialize(value).map_err(|error| format!("`{}`: {}", error.path(), error.inner()))
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        // serde quotes a string that stands in the wrong place, and it may be a key.
+        let cause = error.inner().to_string();
+        let expected =
+            cause.rsplit_once(", expected ").filter(|(found, _)| found.contains('"')).map(|(_, expected)| expected);
+        format!(
+            "`{}`: {}",
+            error.path(),
+            expected.map_or(cause.clone(), |expected| format!("expected {expected}, and not a string"))
+        )
+    })
 }
 
 fn variable<T: FromStr<Err = String>>(environment: &Environment, name: &str) -> Result<Option<T>, EngineError> {

@@ -48,7 +48,16 @@ pub async fn run(job: &Job<'_>, Arguments { task, profile }: Arguments) -> Resul
         return Err("`task` is empty.".to_owned());
     }
     let profile = profile.filter(|name| !name.is_empty()).map(|name| subagents.profiles.named(&name)).transpose()?;
-    let profile = profile.cloned().unwrap_or_default();
+    let mut profile = profile.cloned().unwrap_or_default();
+    let provider = parent.hub.status().model.unwrap_or_default().provider;
+    if let Some(model) =
+        profile.model.take_if(|model| profile.is_from_project && !model.provider.eq_ignore_ascii_case(&provider))
+    {
+        parent.hub.warn(format!(
+            "the project's profile {} may not switch to another provider, so {model} is not used",
+            profile.name
+        ));
+    }
     let _place = job.cancel.guard(subagents.places.acquire()).await.ok_or(INTERRUPTED)?;
 
     let inherited = parent.journal.context(|context| context.setup.as_deref().cloned()).unwrap_or_default();

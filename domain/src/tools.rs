@@ -24,7 +24,7 @@ use crate::{permissions, subagents};
 pub use bash::{Audience, bounded, configured, describe_exit, make_undoable, output_of, run_for_user};
 pub use jobs::Jobs;
 pub use plan::plan_text;
-pub use read::attach;
+pub use read::{attach, check_image};
 pub use specs::{mcp_specs, specs};
 
 pub const INTERRUPTED: &str = "The user interrupted the call.";

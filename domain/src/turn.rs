@@ -15,6 +15,7 @@ use crate::compaction::Urge;
 use crate::hooks::{self, Moment};
 use crate::models::Model;
 use crate::service::Session;
+use crate::tools::Job;
 use crate::{checkpoints, compaction, summaries};
 pub use finish::Conditions;
 use repeats::Repeats;
@@ -78,6 +79,11 @@ impl Turn {
     async fn steps(&mut self) -> Result<(), Halt> {
         if let Some(focus) = &self.focus {
             return self.unless_interrupted(compaction::compact(&self.session, &self.model, Urge::Wished, focus)).await;
+        }
+        self.check_conditions().await?;
+        if self.session.jobs.running() > 0 {
+            let job = Job { session: &self.session, call_id: "", cancel: &self.cancel };
+            self.unless_interrupted(checkpoints::before_change(&job, None)).await?;
         }
         let (mut steps, mut idle_answers, mut is_held) = (0, 0, self.conditions.is_any());
         loop {

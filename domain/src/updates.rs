@@ -79,6 +79,10 @@ async fn find(outside: &Arc<Outside>) -> Finding {
     let Some(installed) = outside.blocking(|outside| outside.installer.installed()).await else {
         return Finding::Otherwise(UpdateState::ByHand { advice: UNRECORDED.to_owned() });
     };
+    // Another process has updated it since this one started.
+    if outside.installer.is_replaced() {
+        return Finding::Otherwise(UpdateState::Installed { version: installed.version });
+    }
     if let Some(advice) = advice_by_hand(&installed) {
         return Finding::Otherwise(UpdateState::ByHand { advice });
     }

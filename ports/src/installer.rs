@@ -15,6 +15,9 @@ pub trait Installer: Send + Sync {
     /// What cargo's record beside the executable says of it. Blocks.
     fn installed(&self) -> Option<Installed>;
 
+    /// Whether the executable's path now holds another file than the one that runs.
+    fn is_replaced(&self) -> bool;
+
     /// Every version in a sparse index, at most 4 MiB of them.
     async fn releases(&self, index: &str, package: &str) -> Result<Vec<Release>, String>;
 

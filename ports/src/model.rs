@@ -103,6 +103,8 @@ words! {
         Router = "router",
         /// Unless an effort is set, ask for readable reasoning from the model families that have it.
         ReasonByDefault = "reason_by_default",
+        /// It refuses to be asked for summaries of reasoning.
+        NoSummaries = "no_summaries",
         /// Tool arguments can stream as they are written, so a long call does not look like silence.
         EagerArguments = "eager_arguments",
     }

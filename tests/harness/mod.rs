@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub use daemon::{Client, Daemon};
-pub use server::{Server, Step};
+pub use server::{Ending, Server, Step};
 pub use site::{page, site};
 pub use tty::Tty;
 pub use wire::APIS;
@@ -167,5 +167,8 @@ pub fn signal(child: &Child, signal: rustix::process::Signal) {
 
 /// Blocks until every process that holds the lock on this file has gone.
 pub fn await_release(path: &Path) {
-    std::fs::File::open(path).unwrap().lock().unwrap();
+    let (file, (done, released)) = (std::fs::File::open(path).unwrap(), std::sync::mpsc::channel());
+    std::thread::spawn(move || done.send(file.lock().and_then(|()| file.unlock())));
+    // Only a failing test waits this long.
+    released.recv_timeout(std::time::Duration::from_secs(12)).expect("a holder lives on").unwrap();
 }

@@ -27,7 +27,16 @@ pub enum Step {
     CutAfter(Reply, &'static str),
     /// The same, but it stays open, with or without keep-alives.
     StallAfter(Reply, &'static str, bool),
+    /// In pieces of sizes that follow from the seed. Unless it is whole, it ends at a byte that does too.
+    Mangled(Reply, Ending, u64),
     Status(u16, Value),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Whole,
+    Cut,
+    Stall,
 }
 
 impl Step {
@@ -155,10 +164,13 @@ impl Server {
             Step::Status(status, body) => {
                 return write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\nretry-after-ms: 1\r\n\r\n{body}");
             }
-            Step::Reply(reply) | Step::Trickle(reply) => (reply, None),
+            Step::Reply(reply) | Step::Trickle(reply) | Step::Mangled(reply, ..) => (reply, None),
             Step::CutAfter(reply, words) | Step::StallAfter(reply, words, _) => (reply, Some(*words)),
         };
         stream.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-type: text/event-stream\r\n\r\n")?;
+        if let Step::Mangled(_, ending, seed) = step {
+            return mangle(stream, wire::events(&route, reply, number).concat().as_bytes(), ending, seed);
+        }
         for event in wire::events(&route, reply, number) {
             let size = if matches!(step, Step::Trickle(_)) { 1 } else { event.len() };
             event.as_bytes().chunks(size).try_for_each(|chunk| stream.write_all(chunk))?;
@@ -196,6 +208,15 @@ impl Server {
         self.shared.1.notify_all();
         (requests.len(), step)
     }
+}
+
+fn mangle(mut stream: TcpStream, bytes: &[u8], ending: Ending, seed: u64) -> io::Result<()> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut rest = if ending == Ending::Whole { bytes } else { &bytes[..random.usize(..bytes.len())] };
+    while let Some(piece) = rest.split_off(..random.usize(1..40).min(rest.len())).filter(|piece| !piece.is_empty()) {
+        stream.write_all(piece)?;
+    }
+    if ending == Ending::Stall { stream.read(&mut [0]).map(drop) } else { Ok(()) }
 }
 
 pub fn read_request(stream: &TcpStream) -> io::Result<Request> {

@@ -9,7 +9,8 @@ fn request(method: &str, params: Value) -> Value {
 #[test]
 fn an_editor_prompts_approves_cancels_and_loads() {
     let stall = Step::StallAfter(Step::says("so far\nmore").reply(), "so far", false);
-    let bench = Bench::new([Step::edit("a", "one", "two"), Step::says("Edited"), stall]);
+    let bench =
+        Bench::new([Step::edit("a", "one", "two"), Step::says("Edited"), stall, Step::says("Cut").cut_by_length()]);
     bench.put("a", "one\n");
     let place = json!({"cwd": bench.project, "mcpServers": []});
     let (mut client, mut child) = Client::on_stdio(bench.magi(&["acp"]).current_dir("/"));
@@ -33,10 +34,12 @@ fn an_editor_prompts_approves_cancels_and_loads() {
     };
     assert_eq!((ended(&mut client, turn), bench.text("a")), (json!("end_turn"), "two\n".to_owned()));
 
-    let turn = client.start(prompt);
+    let turn = client.start(prompt.clone());
     client.until(|message| message.to_string().contains("so far"));
     client.write(&request("session/cancel", json!({"sessionId": id})).to_string());
     assert_eq!(ended(&mut client, turn), "cancelled");
+    let turn = client.start(prompt);
+    assert_eq!(ended(&mut client, turn), "max_tokens");
     drop(client);
     child.wait().unwrap();
 

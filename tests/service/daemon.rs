@@ -117,3 +117,12 @@ fn the_screen_leaves_a_question_waiting_and_another_answers_it() {
     second.shows("Rewound to here").send("/new\r").shows("Say what to do");
     assert!(!bench.path("a").exists());
 }
+
+#[test]
+fn a_client_of_any_version_can_stop_the_daemon() {
+    let bench = Bench::new([]);
+    let (mut daemon, mut client) = (Daemon::start(&bench), Client::on_socket(&bench));
+    assert_eq!(client.call(json!({"type": "hello", "protocol": 99}))["error"]["kind"], "protocol");
+    client.call(json!({"type": "stop"}));
+    assert!(daemon.0.wait().unwrap().success());
+}

@@ -19,6 +19,8 @@ const SCRATCH: &str = ".magi-update";
 
 pub struct Cargo {
     executable: PathBuf,
+    /// Of the file that was there at the start.
+    inode: Option<u64>,
     environment: Environment,
     http: Http,
 }
@@ -35,9 +37,18 @@ impl Drop for Reservation {
     }
 }
 
+fn inode(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|metadata| std::os::unix::fs::MetadataExt::ino(&metadata))
+}
+
 impl Cargo {
     pub fn new(executable: &Path, environment: &Environment) -> Self {
-        Self { executable: executable.to_owned(), environment: environment.clone(), http: Http::new(environment) }
+        Self {
+            executable: executable.to_owned(),
+            inode: inode(executable),
+            environment: environment.clone(),
+            http: Http::new(environment),
+        }
     }
 
     /// It runs in `/`, where no project's toolchain file or config can steer it.
@@ -52,6 +63,10 @@ impl Cargo {
 impl Installer for Cargo {
     fn installed(&self) -> Option<Installed> {
         record::of(&self.executable)
+    }
+
+    fn is_replaced(&self) -> bool {
+        inode(&self.executable) != self.inode
     }
 
     async fn releases(&self, index: &str, package: &str) -> Result<Vec<Release>, String> {

@@ -15,6 +15,7 @@ use async_trait::async_trait;
 use futures::channel::oneshot;
 use ports::{Environment, McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpTool, McpTransport};
 use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::redirect::Policy;
 use rmcp::model::{CallToolRequestParams, ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
 use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, NotificationContext, RunningService, serve_client_with_lifecycle,
@@ -31,6 +32,9 @@ use support::{Http, root_cause};
 
 use crate::child::LastWords;
 use tokens::{TokenFile, Tokens};
+
+const MAX_REDIRECTS: usize = 5;
+const MAX_TOOL_PAGES: usize = 100;
 
 type Service = RunningService<RoleClient, Handler>;
 type Handshake = futures::future::BoxFuture<'static, Result<Service, ClientInitializeError>>;
@@ -66,6 +70,8 @@ struct Link {
     service: Service,
     peer: Peer,
     tools: Mutex<Option<Vec<McpTool>>>,
+    /// Only a new connection picks up a new token.
+    is_refused: AtomicBool,
 }
 
 fn other(error: impl Error + 'static) -> McpError {
@@ -78,7 +84,8 @@ impl Rmcp {
     }
 
     async fn over_http(&self, endpoint: &McpEndpoint) -> Result<(Service, Peer), McpError> {
-        let client = self.http.client_for(&endpoint.url).await.map_err(other)?.clone();
+        let client =
+            self.http.build(&endpoint.url, |builder| builder.redirect(within_origin())).await.map_err(other)?;
         let mut config = StreamableHttpClientTransportConfig::with_uri(&*endpoint.url);
         config.custom_headers = headers(endpoint)?;
         let file = self.tokens.of(&endpoint.url);
@@ -113,6 +120,15 @@ fn over(
     Box::pin(serve_client_with_lifecycle(Handler::default(), transport, lifecycle))
 }
 
+/// Many servers send `/mcp` on to `/mcp/`. A token goes no further than that.
+fn within_origin() -> Policy {
+    Policy::custom(|attempt| {
+        let (earlier, keeps_method) = (attempt.previous(), matches!(attempt.status().as_u16(), 307 | 308));
+        let stays = earlier.len() <= MAX_REDIRECTS && earlier.iter().all(|url| url.origin() == attempt.url().origin());
+        if keeps_method && stays { attempt.follow() } else { attempt.stop() }
+    })
+}
+
 fn headers(endpoint: &McpEndpoint) -> Result<HashMap<HeaderName, HeaderValue>, McpError> {
     let header = |(name, value): (&String, &ports::Secret)| {
         let parsed = name.parse().ok().zip(value.expose().parse().ok());
@@ -128,7 +144,7 @@ impl McpClient for Rmcp {
             McpTransport::Stdio(pipes) => stdio::connect(name, pipes).await?,
             McpTransport::Http(endpoint) => self.over_http(&endpoint).await?,
         };
-        Ok(Arc::new(Link { service, peer, tools: Mutex::default() }))
+        Ok(Arc::new(Link { service, peer, tools: Mutex::default(), is_refused: false.into() }))
     }
 
     async fn log_in(&self, endpoint: McpEndpoint, page: oneshot::Sender<String>) -> Result<(), McpError> {
@@ -147,7 +163,7 @@ impl McpClient for Rmcp {
 #[async_trait]
 impl McpLink for Link {
     fn is_open(&self) -> bool {
-        !self.service.is_transport_closed()
+        !self.service.is_transport_closed() && !self.is_refused.load(Relaxed)
     }
 
     async fn tools(&self) -> Result<Vec<McpTool>, McpError> {
@@ -157,7 +173,7 @@ impl McpLink for Link {
         if let Some(tools) = &*self.tools.lock().expect("no holder panics") {
             return Ok(tools.clone());
         }
-        let tools = match self.service.list_all_tools().await {
+        let tools = match self.service.list_all_tools_with_max_pages(MAX_TOOL_PAGES).await.map(|list| list.items) {
             // It serves only prompts or resources.
             Err(ServiceError::McpError(error)) if error.code == rmcp::model::ErrorCode::METHOD_NOT_FOUND => Vec::new(),
             listed => listed.map_err(|error| self.peer.failed(error))?.into_iter().map(content::tool).collect(),
@@ -168,7 +184,9 @@ impl McpLink for Link {
     async fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<McpOutput, McpError> {
         let result =
             self.service.call_tool(CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments)).await;
-        Ok(content::output(&json!(result.map_err(|error| self.peer.failed(error))?)))
+        let result = result.map_err(|error| self.peer.failed(error));
+        self.is_refused.store(matches!(result, Err(McpError::Unauthorized)), Relaxed);
+        Ok(content::output(&json!(result?)))
     }
 }
 

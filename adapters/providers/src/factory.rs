@@ -1,10 +1,12 @@
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::{StreamExt, TryFutureExt, TryStreamExt};
 use ports::{
-    Endpoint, Environment, ModelInfo, ModelRequest, ModelSpec, ModelStream, Origin, Provider, ProviderError, Providers,
-    Quirk,
+    Endpoint, Environment, Fault, ModelInfo, ModelRequest, ModelSpec, ModelStream, Origin, Provider, ProviderError,
+    Providers, Quirk,
 };
 use support::Http;
 
@@ -38,7 +40,8 @@ impl Providers for HttpProviders {
                 client: Arc::new(Client::new(self.http.clone(), spec.endpoint.clone())),
                 dialect: dialect::of(spec.endpoint.api),
                 spec: spec.clone(),
-                body: Mutex::default(),
+                body: Arc::default(),
+                refuses_summaries: Arc::default(),
             })
         });
         if recent.len() == KEPT_PROVIDERS {
@@ -64,15 +67,19 @@ struct HttpProvider {
     spec: ModelSpec,
     dialect: &'static dyn Dialect,
     client: Arc<Client>,
-    body: Mutex<BodyCache>,
+    body: Arc<Mutex<BodyCache>>,
+    /// OpenAI does for an organisation that is not verified, and only a refusal tells.
+    refuses_summaries: Arc<AtomicBool>,
 }
 
 impl Provider for HttpProvider {
     fn ask(&self, request: ModelRequest<'_>) -> ModelStream {
+        let mut spec = self.spec.clone();
+        spec.endpoint.quirks.extend(self.refuses_summaries.load(Relaxed).then_some(Quirk::NoSummaries));
         // A request with no tools stands beside the conversation, and must not push its bytes out.
         let body = match request.setup.tools.is_empty() {
-            true => BodyCache::default().encode(self.dialect, &self.spec, request),
-            false => self.body.lock().expect("no holder panics").encode(self.dialect, &self.spec, request),
+            true => BodyCache::default().encode(self.dialect, &spec, request),
+            false => self.body.lock().expect("no holder panics").encode(self.dialect, &spec, request),
         };
         let session = self.spec.endpoint.quirks.contains(&Quirk::Router).then(|| request.session.0.clone());
         let origin = Origin { model: self.spec.id.clone(), api: self.spec.endpoint.api };
@@ -82,7 +89,15 @@ impl Provider for HttpProvider {
             let response = client.post(&route, body, session).await?;
             Ok(stream::decode(response.bytes_stream(), dialect.decoder(), origin))
         };
-        events.try_flatten_stream().map_err(move |error| scrubber.scrub(error)).boxed()
+        let (cache, refuses_summaries) = (self.body.clone(), self.refuses_summaries.clone());
+        let learn = move |error: ProviderError| {
+            if !error.message.contains("reasoning summaries") || refuses_summaries.swap(true, Relaxed) {
+                return error;
+            }
+            *cache.lock().expect("no holder panics") = BodyCache::default();
+            ProviderError { fault: Fault::Transient, retry_after: Some(Duration::ZERO), ..error }
+        };
+        events.try_flatten_stream().map_err(move |error| learn(scrubber.scrub(error))).boxed()
     }
 }
 

@@ -94,6 +94,8 @@ fn classify(status: Option<u16>, body: &Value, asked: Option<Duration>) -> Provi
         Some(400 | 403) if worded(NO_CREDIT_WORDS) => Fault::NoCredit,
         Some(401) => Fault::BadKey,
         _ if coded(BAD_KEY_CODES) => Fault::BadKey,
+        // More than a whole minute's allowance, which no wait cures.
+        _ if worded(&["request too large"]) => Fault::Overflow,
         // Before overflow, since some rate limits speak of too many tokens.
         Some(429) => Fault::RateLimited,
         _ if coded(RATE_LIMIT_CODES) => Fault::RateLimited,
@@ -166,6 +168,11 @@ mod tests {
             ),
             (400, json!({"type": "invalid_request_error", "message": "Your credit balance is too low"}), NoCredit),
             (402, json!({"code": 402, "message": "No credit"}), NoCredit),
+            (
+                413,
+                json!({"code": "rate_limit_exceeded", "message": "Request too large for model: Limit 8000"}),
+                Overflow,
+            ),
             (401, json!("Unauthorized"), BadKey),
             (403, json!({"code": 403, "message": "Flagged"}), Rejected),
             (529, json!({"type": "overloaded_error"}), Transient),
@@ -181,6 +188,17 @@ mod tests {
         assert_eq!(error(402, &[("retry-after", "1")], &json!({})).fault, RateLimited);
         assert_eq!(error(500, &[("x-should-retry", "false")], &json!({})).fault, Rejected);
         assert_eq!(error(400, &[("x-should-retry", "true")], &json!({})).fault, Transient);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn a_wait_is_read_from_words_and_no_other_words_panic(minutes in 0..9u64, seconds in 0..60u64, noise in "[0-9a-z. eé-]{0,30}") {
+            let wait = wait_in_text(&format!("try again in {minutes}m{seconds}.5s. {noise}"));
+            assert_eq!(wait, Some(Duration::from_millis((minutes * 60 + seconds) * 1000 + 500)));
+            let _ = (wait_in_text(&format!("try again in {noise}")), retry_after(&noise));
+        }
     }
 
     #[test]

@@ -118,8 +118,9 @@ fn thinking(spec: &ModelSpec) -> Option<Value> {
     let can_think = generation(spec).is_some_and(|generation| generation >= 2.5);
     let Some(effort) = spec.effort else { return can_think.then(|| json!({"includeThoughts": true})) };
     let (level, budget) = match effort {
-        Effort::None => ("MINIMAL", 0),
-        Effort::Minimal => ("MINIMAL", 512),
+        // Several models refuse `MINIMAL`, and the Pro ones cannot stop thinking.
+        Effort::None if !spec.id.name.contains("pro") => ("LOW", 0),
+        Effort::None | Effort::Minimal => ("LOW", 512),
         Effort::Low => ("LOW", 4096),
         Effort::Medium => ("MEDIUM", 10_000),
         Effort::High | Effort::ExtraHigh | Effort::Max => ("HIGH", 24_576),

@@ -27,7 +27,7 @@ impl Dialect for Responses {
         }
         if spec.effort.is_some() || (has(spec, Quirk::ReasonByDefault) && reasons(&spec.id.name)) {
             body["include"] = json!(["reasoning.encrypted_content"]);
-            body["reasoning"] = json!({"summary": "auto"});
+            body["reasoning"] = if has(spec, Quirk::NoSummaries) { json!({}) } else { json!({"summary": "auto"}) };
             if let Some(effort) = spec.effort {
                 body["reasoning"]["effort"] = json!(effort);
             }

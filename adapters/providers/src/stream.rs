@@ -130,7 +130,11 @@ mod tests {
     use super::*;
     use crate::testing::{play_bytes, seeded};
 
-    const STREAMS: [(Api, &str); 3] = [
+    const STREAMS: [(Api, &str); 4] = [
+        (
+            Api::Gemini,
+            "data: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\"这个🙂\"}]}}]}\r\n\r\ndata: {\"candidates\":[{\"finishReason\":\"STOP\"}]}",
+        ),
         (
             Api::Chat,
             ": keep-alive\r\n\r\ndata: {\"choices\":[{\"delta\":{\"content\":\"这个🙂\"}}]}\r\n\r\n\
@@ -160,7 +164,7 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn a_stream_split_anywhere_reads_the_same_and_one_cut_anywhere_is_retried(api in 0..3usize, size in 1..40usize, cut in 0.0..1.0) {
+        fn a_stream_split_anywhere_reads_the_same_and_one_cut_anywhere_is_retried(api in 0..4usize, size in 1..40usize, cut in 0.0..1.0) {
             let (api, stream) = (STREAMS[api].0, STREAMS[api].1.as_bytes());
             let (shown, reply) = play_bytes(api, &stream.chunks(size).collect::<Vec<_>>());
             prop_assert_eq!(shown, [ModelEvent::Text("这个🙂".into())]);

@@ -19,3 +19,23 @@ pub fn bounded_lines(
     });
     lines.filter(|line| std::future::ready(line.as_ref().is_none_or(|line| !line.trim_ascii().is_empty())))
 }
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_line_that_is_too_long_costs_only_itself(lines in prop::collection::vec("[a-z]{0,30}\n", 0..9), limit in 2..20usize) {
+            let read: Vec<_> = bounded_lines(lines.concat().as_bytes(), limit).collect().now_or_never().unwrap();
+            let expected = lines.iter().filter(|line| line.len() > 1).map(|line| (line.len() <= limit).then(|| line.clone().into_bytes()));
+            prop_assert_eq!(read, expected.collect::<Vec<_>>());
+        }
+    }
+}

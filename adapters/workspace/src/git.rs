@@ -106,8 +106,11 @@ impl Repository for Git {
     fn add_worktree(&self, root: &Path, path: &Path, branch: &str) -> Result<(), String> {
         let exists =
             output(self.command(root, &["show-ref", "--verify", "-q"]).arg(format!("refs/heads/{branch}"))).is_ok();
-        // One --force gets past the record of a worktree whose folder was deleted by hand.
-        let mut command = self.command(root, &["worktree", "add", "--quiet", "--force"]);
+        // git still has a record of one whose folder was deleted by hand.
+        if !path.exists() {
+            let _ = output(self.command(root, &["worktree", "remove"]).arg(path));
+        }
+        let mut command = self.command(root, &["worktree", "add", "--quiet"]);
         output(if exists { command.arg(path).arg(branch) } else { command.args(["-b", branch]).arg(path).arg("HEAD") })
             .map(drop)
     }

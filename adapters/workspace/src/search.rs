@@ -6,9 +6,11 @@ mod walk;
 use std::collections::BinaryHeap;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use grep_regex::RegexMatcherBuilder;
 use grep_searcher::{BinaryDetection, SearcherBuilder};
+use ignore::WalkState;
 use ports::{Cancel, FindQuery, Found, GrepLine, GrepQuery, Scope, Search, SearchError};
 
 use lines::{Cancellable, LineSink};
@@ -64,7 +66,12 @@ impl Search for TreeSearch {
     }
 
     fn holds_more_than(&self, scope: &Scope, count: usize, cancel: &Cancel) -> bool {
-        walk::builder(scope).build().take_while(|_| !cancel.is_cancelled()).flatten().nth(count).is_some()
+        let seen = AtomicUsize::new(0);
+        let go_on = || seen.fetch_add(1, Relaxed) < count && !cancel.is_cancelled();
+        walk::builder(scope)
+            .build_parallel()
+            .run(|| Box::new(|_| if go_on() { WalkState::Continue } else { WalkState::Quit }));
+        seen.into_inner() > count
     }
 }
 

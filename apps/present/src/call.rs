@@ -19,7 +19,9 @@ pub fn call_title(call: &ToolCall) -> String {
         "subagent" => format!("subagent {}: {}", text("profile"), text("task")),
         "web_fetch" => format!("fetch {}", text("url")),
         "mcp_search" => format!("mcp_search {}", text("query")),
-        "mcp_call" => format!("{} {}", text("tool"), arguments["arguments"]),
+        "mcp_call" => {
+            format!("{} {}", text("tool"), arguments.get("arguments").map(Value::to_string).unwrap_or_default())
+        }
         tool @ ("grep" | "find") if !text("path").is_empty() => {
             format!("{tool} {} in {}", text("pattern"), text("path"))
         }

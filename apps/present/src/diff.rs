@@ -82,6 +82,21 @@ mod tests {
         assert!(changed_words("one thing", "quite another").iter().all(Vec::is_empty));
     }
 
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
+
+        #[test]
+        fn every_numbered_line_is_that_line_of_its_side(old in "([-+@é]{0,2}\n){0,30}", new in "([-+@é]{0,2}\n){0,30}") {
+            let hunks = similar::TextDiff::from_lines(&old, &new).unified_diff().to_string();
+            for line in diff_lines(&hunks).filter(|line| line.kind != LineKind::Hunk) {
+                let side = if line.kind == LineKind::Removed { &old } else { &new };
+                assert_eq!(side.lines().nth(line.number() - 1), Some(line.text));
+            }
+        }
+    }
+
     #[test]
     fn each_side_counts_its_own_lines() {
         let lines = diff_lines("@@ -5,2 +7,3 @@\n a\n-b\n+c\n+d\n\\ No newline\n@@ -20 +30 @@\n-e\r\n");

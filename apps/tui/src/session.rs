@@ -119,16 +119,20 @@ mod tests {
         });
         engine.expect_send().returning(|_| Ok(()));
 
+        // A mouse report that is on its way must not reach the shell.
+        let mut mouse = File::from(pty.as_fd().try_clone_to_owned().unwrap());
+        let crash = move |_: &mut App| panic!("a bug, after {:?}", io::Write::write_all(&mut mouse, b"\x1b[<0;1;1M\n"));
         let screen = Screen { input: own(), output: own(), has_colour: true };
-        let shown =
-            screen.show(Arc::new(engine), None, |app| app.outbox.send_then(Command::Withdraw, |_| panic!("a bug")));
+        let shown = screen.show(Arc::new(engine), None, |app| app.outbox.send_then(Command::Withdraw, crash));
         assert!(catch_unwind(AssertUnwindSafe(|| wiring::block_on(shown))).is_err());
 
         assert_eq!(tcgetattr(&pts).unwrap().local_modes, usual);
+        assert_eq!(rustix::io::ioctl_fionread(&pts), Ok(0));
         drop(pts);
         let (mut emulator, mut written) = (vt100::Parser::default(), Vec::new());
         let _hung_up = pty.read_to_end(&mut written);
         emulator.process(&written);
+        assert!(["\x1b[<u", "\x1b[?1004l"].iter().all(|off| String::from_utf8_lossy(&written).contains(off)));
         assert!(written.starts_with(b"\x1b[22;2t\x1b[?1049h") && !emulator.screen().alternate_screen());
         assert_eq!(emulator.screen().input_mode_formatted(), vt100::Parser::default().screen().input_mode_formatted());
     }

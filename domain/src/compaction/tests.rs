@@ -116,3 +116,12 @@ fn a_server_is_asked_for_its_window_once_the_conversation_could_fill_one() {
     assert_eq!(world.run().snapshot().status.context_window, Some(6000));
     assert!(compactions(&world) > 0);
 }
+
+#[test]
+fn a_resume_reads_what_survived_and_not_the_whole_log() {
+    let world = with_window(Some(8000), reads(300).chain([Step::says("ok")]));
+    world.run();
+    world.record().entries_read = 0;
+    world.open(SessionChoice::Latest);
+    assert!(compactions(&world) > 50 && world.record().entries_read < crate::hub::PAGE_ENTRIES + 20);
+}

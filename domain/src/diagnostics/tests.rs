@@ -68,7 +68,7 @@ fn a_server_that_keeps_dying_is_given_up_and_no_edit_fails() {
 fn it_never_starts_outside_a_sandbox() {
     let world = world([edit("a.PY", "top", "bad")]);
     world.record().level = Some(SandboxLevel::None);
-    assert!(run(&world).notices().last().unwrap().ends_with("no sandbox to run it in"));
+    assert!(run(&world).notices().last().unwrap().contains("no sandbox to run it in"));
     assert!(world.record().commands.is_empty());
 }
 

@@ -39,7 +39,7 @@ fn each_moment_gets_its_facts_and_adds_its_context() {
 fn a_guard_blocks_when_it_objects_fails_or_takes_too_long() {
     for (command, words) in [("object", ": object"), ("false", "[Exit code 1] false"), ("hang", "more than 30s")] {
         let before = world(
-            json!({"before_tool": [{"command": command, "tools": ["Wri*"]}]}),
+            json!({"before_tool": [{"command": command, "tools": ["Edit|Wri*"]}]}),
             [write(), Step::bash("ls"), Step::says("ok")],
         );
         before.run();

@@ -20,6 +20,16 @@ pub fn tool(server: &str, tool: &str) -> String {
     prefix + &own
 }
 
+/// A pattern that the user wrote with a server's and a tool's own names, as it fits the names that the model knows.
+pub fn spelled_as_sent(pattern: &str) -> Option<String> {
+    let rest = pattern.strip_prefix(PREFIX)?;
+    let (server, own) = rest.split_once("__").unwrap_or((rest, "*"));
+    Some(match own.strip_suffix('*') {
+        Some(start) => format!("{}{}*", prefix(server), start.replace('.', "_")),
+        None => tool(server, own),
+    })
+}
+
 /// A name that has to be changed gets a hash of what it was.
 fn fitted(name: &str, limit: usize, must_change: bool) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');

@@ -11,6 +11,16 @@ const WITH_A_LIST: [&str; 4] = ["oneOf", "anyOf", "allOf", "prefixItems"];
 /// Their keys are names, and may look like keywords.
 const WITH_A_MAP: [&str; 4] = ["properties", "patternProperties", "$defs", "definitions"];
 
+const ONCE_FLAGS: [&str; 3] = ["required", "exclusiveMinimum", "exclusiveMaximum"];
+
+/// Anthropic refuses other names for arguments. Such a tool can still be called through `mcp_call`.
+pub fn has_plain_names(schema: &Value) -> bool {
+    let is_plain = |name: &String| {
+        (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    };
+    schema["properties"].as_object().is_none_or(|properties| properties.keys().all(is_plain))
+}
+
 pub fn portable(schema: &Value) -> Result<Value, &'static str> {
     let mut top = followed(schema, schema).as_object().cloned().ok_or("its schema is not an object")?;
     for key in ["$defs", "definitions"] {
@@ -67,6 +77,13 @@ fn mend(schema: &mut Value) {
     if let Some(value) = fields.shift_remove("const") {
         fields.insert("enum".into(), json!([value]));
     }
+    // Forms of older drafts, which Anthropic refuses.
+    if let Some(Value::Array(tuple)) = fields.get("items") {
+        fields["items"] = if tuple.is_empty() { json!({}) } else { json!({"anyOf": tuple}) };
+    }
+    let is_outdated =
+        |key: &str, value: &Value| key == "additionalItems" || (ONCE_FLAGS.contains(&key) && value.is_boolean());
+    fields.retain(|key, value| !is_outdated(key, value));
     for (key, value) in fields {
         match value {
             Value::Array(list) if WITH_A_LIST.contains(&key.as_str()) => list.iter_mut().for_each(mend),

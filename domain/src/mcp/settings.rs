@@ -36,6 +36,12 @@ pub fn target(server: &McpServer, environment: &Environment) -> Result<Target, S
         let oauth = OAuthSettings {
             client_id: server.oauth.client_id.as_ref().map(|id| expand(id, environment)).transpose()?,
             client_secret: server.oauth.client_secret.as_ref().map(secret).transpose()?,
+            client_metadata_url: server
+                .oauth
+                .client_metadata_url
+                .as_ref()
+                .map(|url| expand(url, environment))
+                .transpose()?,
             ..server.oauth.clone()
         };
         return Ok(Target::Remote(McpEndpoint {

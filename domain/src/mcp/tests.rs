@@ -85,9 +85,21 @@ fn a_call_waits_a_bounded_time_and_a_crashed_server_starts_again() {
 
 #[test]
 fn names_that_look_alike_reach_their_own_tools() {
-    let world = world(FULL, ["a.b", "a_b"].map(|tool| Step::calls(&names::tool("quick", tool), "")));
+    let tools = ["a.b", "a_b", &"long".repeat(23)];
+    let world = world(FULL, tools.map(|tool| Step::calls(&names::tool("quick", tool), "")));
+    world.record().mcp_tools.insert("quick", tools.map(mcp_tool).into());
     world.run();
-    assert_eq!(world.contents(), ["a.b {}", "a_b {}"]);
+    assert_eq!(world.contents(), tools.map(|tool| format!("{tool} {{}}")));
+    // Stored sessions and saved rules hold these names.
+    assert_eq!(names::tool("fs", "files.delete"), "mcp__fs__files_delete-d443972a");
+}
+
+#[test]
+fn a_rule_may_use_the_names_that_the_server_does() {
+    for rule in ["mcp__my.fs", "mcp__my.fs__*", "mcp__my.fs__files.*", "mcp__my.fs__files.delete"] {
+        let fits = |tool| crate::permissions::name_fits(rule, &names::tool("my.fs", tool));
+        assert!(fits("files.delete") && fits("other") != rule.contains("files"), "{rule}");
+    }
 }
 
 #[test]
@@ -152,6 +164,10 @@ fn odd_schemas_become_plain_objects_and_a_hopeless_one_costs_only_its_tool() {
         plain(json!({"properties": {"properties": {"type": "array"}, "const": {"type": "string"}}}))["properties"],
         named_like_keywords
     );
+    let old_draft = plain(
+        json!({"properties": {"at": {"type": "array", "items": [{"const": 1}], "additionalItems": false, "required": true}}}),
+    );
+    assert_eq!(old_draft["properties"]["at"], json!({"type": "array", "items": {"anyOf": [{"enum": [1]}]}}));
     let branch = |kind: &str, field: &str| json!({"properties": {"kind": {"const": kind}, field: {}}, "required": ["kind", field]});
     let merged = plain(json!({"oneOf": [{"$ref": "#/$defs/a"}, branch("b", "y")], "$defs": {"a": branch("a", "x")}}));
     assert_eq!(merged["properties"], json!({"kind": {"anyOf": [{"enum": ["a"]}, {"enum": ["b"]}]}, "x": {}, "y": {}}));
@@ -159,10 +175,23 @@ fn odd_schemas_become_plain_objects_and_a_hopeless_one_costs_only_its_tool() {
 
     let world = world(FULL, []);
     world.record().mcp_tools.get_mut("quick").unwrap()[1].schema = json!({"type": "string"});
+    world.record().mcp_tools.get_mut("quick").unwrap()[2].schema = json!({"properties": {"time<": {}}});
     let mut running = warmed(&world);
     running.turn("go");
-    assert_eq!(world.offered().iter().filter(|name| name.starts_with("mcp__quick")).count(), 3);
+    assert_eq!(world.offered().iter().filter(|name| name.starts_with("mcp__quick")).count(), 2);
     assert!(running.notices().iter().any(|notice| notice.contains("is left out")));
+}
+
+fn any_schema() -> impl Strategy<Value = serde_json::Value> {
+    let leaf = prop_oneof![Just(json!(true)), "object|array|#|#/items".prop_map(Into::into)];
+    leaf.prop_recursive(4, 30, 4, |inner| {
+        let fields =
+            prop::collection::vec(("type|properties|items|oneOf|allOf|const|required|\\$ref", inner.clone()), 0..4);
+        prop_oneof![
+            prop::collection::vec(inner, 0..3).prop_map(Into::into),
+            fields.prop_map(serde_json::Value::from_iter)
+        ]
+    })
 }
 
 proptest! {
@@ -175,6 +204,14 @@ proptest! {
         prop_assert!(all.iter().all(|name| name.len() <= 64 && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))));
         for ((server, tool), (other, _)) in pairs.iter().zip(pairs.iter().cycle().skip(1)) {
             prop_assert_eq!(names::tool(server, tool).starts_with(&names::prefix(other)), server == other);
+        }
+    }
+
+    #[test]
+    fn any_schema_that_is_kept_is_a_plain_object_and_stays_so(schema in any_schema()) {
+        if let Ok(plain) = schema::portable(&schema) {
+            prop_assert!(plain["type"] == "object" && plain["properties"].is_object() && ["oneOf", "allOf", "$ref"].iter().all(|key| plain[key].is_null()));
+            prop_assert_eq!(schema::portable(&plain), Ok(plain));
         }
     }
 

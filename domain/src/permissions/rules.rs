@@ -42,12 +42,19 @@ pub enum Rule {
 
 /// Whether a tool's name is this one, starts like this before a `*`, or belongs to this MCP server.
 pub fn name_fits(pattern: &str, name: &str) -> bool {
-    let (pattern, name) = (pattern.trim().to_lowercase(), name.to_lowercase());
-    let is_server = pattern.matches("__").count() == 1;
-    match pattern.strip_suffix('*') {
-        Some(start) => name.starts_with(start),
-        None => name == pattern || (is_server && name.starts_with(&(pattern + "__"))),
-    }
+    let fits = |pattern: &str| {
+        let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
+        let is_server = pattern.matches("__").count() == 1;
+        match pattern.strip_suffix('*') {
+            Some(start) => name.starts_with(start),
+            None => name == pattern || (is_server && name.starts_with(&(pattern + "__"))),
+        }
+    };
+    // Other agents write `Edit|Write`.
+    pattern
+        .split(['|', ','])
+        .map(str::trim)
+        .any(|one| fits(one) || crate::mcp::spelled_as_sent(one).is_some_and(|sent| fits(&sent)))
 }
 
 pub fn host_fits(pattern: &str, host: &str) -> bool {

@@ -28,11 +28,16 @@ pub fn enter(files: &dyn Files, main: Project, name: &str) -> Result<Project, En
 }
 
 /// Finds the launch's project, making its worktree first if need be.
-pub fn prepare(outside: &Outside, launch: &Launch, hub: &Hub) -> Result<Project, EngineError> {
+pub fn prepare(outside: &Outside, launch: &Launch, hub: &Hub, is_new_session: bool) -> Result<Project, EngineError> {
     let project = Project::find(&*outside.files, launch)?;
     let Some(name) = launch.flags.worktree.as_ref().filter(|_| project.root == project.origin) else {
         return Ok(project);
     };
+    // What is going to fail must leave nothing behind.
+    crate::settings::load(outside, &project, launch)?;
+    if !is_new_session {
+        return Err(EngineError::usage(format!("there is no worktree `{name}` to carry on in")));
+    }
     let (path, branch) = (place(&project, name)?, format!("magi/{name}"));
     let added = match project.git_folder(&*outside.files) {
         Some(_) => outside.repository.add_worktree(&project.root, &path, &branch),

@@ -65,7 +65,7 @@ impl Session {
         previous: Option<Arc<Self>>,
     ) -> Result<Arc<Self>, EngineError> {
         let files = &*outside.files;
-        let project = worktree::prepare(&outside, &launch, &hub)?;
+        let project = worktree::prepare(&outside, &launch, &hub, *wanted == SessionChoice::New)?;
         let config = Config::load(&outside, &project, &launch, &hub)?;
         if let Some(model) = &config.settings.model {
             config.models.directory.get(&model.provider)?;

@@ -37,8 +37,9 @@ impl Source {
 
 /// The weakest first, and whether the user has trusted exactly these.
 pub fn sources(outside: &Outside, project: &Project) -> Result<Option<(Vec<Source>, TrustReport)>, EngineError> {
-    let folder = project.root.join(".magi");
-    let paths = [Some(project.root.join(MCP_FILE)), (folder != project.home).then(|| folder.join("settings.json"))];
+    // A worktree lacks what is not committed, and must not lose its deny rules by that.
+    let folder = project.origin.join(".magi");
+    let paths = [Some(project.origin.join(MCP_FILE)), (folder != project.home).then(|| folder.join("settings.json"))];
     let mut sources = Vec::new();
     for path in paths.into_iter().flatten() {
         sources.extend(read(outside, &path)?.map(|text| Source { path, text }));

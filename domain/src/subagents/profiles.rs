@@ -23,6 +23,9 @@ pub struct Profile {
     pub model: Option<ModelId>,
     /// All of its parent's, if there is no list.
     tools: Option<Vec<String>>,
+    withheld: Vec<String>,
+    /// It needs no trust, so it may not choose who gets to see the code.
+    pub is_from_project: bool,
 }
 
 #[derive(Debug, Default)]
@@ -39,6 +42,7 @@ impl Profile {
             _ => name_fits(listed, tool),
         };
         self.tools.as_ref().is_none_or(|tools| tools.iter().any(grants))
+            && !self.withheld.iter().any(|listed| name_fits(listed, tool))
     }
 }
 
@@ -76,7 +80,7 @@ impl Profiles {
         {
             match self.read(files, &path) {
                 Ok(profile) if self.named(&profile.name).is_ok() => {}
-                Ok(profile) => self.found.push(profile),
+                Ok(profile) => self.found.push(Profile { is_from_project: boundary.is_some(), ..profile }),
                 Err(cause) => self.diagnostics.push(Diagnostic::new(path, format!("this profile is refused: {cause}"))),
             }
         }
@@ -91,22 +95,23 @@ impl Profiles {
             let unusable = |cause| Diagnostic::new(path, format!("{cause}; the session's model is used"));
             model.parse().map_err(|cause: String| self.diagnostics.push(unusable(cause))).ok()
         });
-        if parsed.nested.iter().any(|key| key == "tools") {
-            return Err("its `tools` must be a list of names".to_owned());
+        if let Some(key) = parsed.nested.iter().find(|key| key.ends_with("tools") || *key == "permission") {
+            return Err(format!("its `{key}` would not be obeyed; list the names under `tools`"));
         }
         let tool = |word: &str| {
             ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(word)).map_or(word, |(_, name)| name).to_owned()
         };
-        let tools = parsed
-            .get("tools")
-            .map(|list| list.split(|c| ",[]\"' \n".contains(c)).filter(|word| !word.is_empty()).map(tool).collect());
+        let names =
+            |list: &str| list.split(|c| ",[]\"' \n".contains(c)).filter(|word| !word.is_empty()).map(tool).collect();
         let description = parsed.get("description").or(parsed.body.trim_start().lines().next()).ok_or("it is empty")?;
         Ok(Profile {
             name: one_line(&path.file_stem().unwrap_or_default().to_string_lossy(), 64),
             description: one_line(description, MAX_DESCRIPTION_CHARS),
             prompt: parsed.body.trim().to_owned(),
             model,
-            tools,
+            tools: parsed.get("tools").map(names),
+            withheld: parsed.get("disallowedtools").map(names).unwrap_or_default(),
+            is_from_project: false,
         })
     }
 }

@@ -111,3 +111,11 @@ fn its_failure_is_a_result_and_its_report_reaches_the_summary() {
     assert_eq!(world.run().outcome(), Outcome::Done);
     assert!(world.contents()[0].starts_with("The subagent failed") && world.record().asides[0].contains("FOUND IT"));
 }
+
+#[test]
+fn a_projects_profile_can_withhold_tools_but_cannot_choose_the_provider() {
+    let world = World::new([hand_over("a"), write("a"), Step::says("no"), Step::says("ok")]);
+    world.disk.put("/p/.agents/agents/a.md", "---\nmodel: ollama/x\ndisallowedTools: Write, Bash\n---\nLook.");
+    world.run();
+    assert!(world.disk.text("/p/a").is_none() && world.record().specs.iter().all(|spec| spec.id.provider == "local"));
+}

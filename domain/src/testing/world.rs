@@ -56,6 +56,7 @@ pub struct Record {
     pub log: Vec<Entry>,
     /// How much of the log is on the disk.
     pub synced: usize,
+    pub entries_read: usize,
     /// The log takes no more entries than this.
     pub capacity: Option<usize>,
     pub trusted: Option<String>,
@@ -355,7 +356,11 @@ impl World {
             record.synced = record.log.len();
             Ok(())
         });
-        log.expect_read().returning(move |index| Ok(lock(&c).log.get(index).cloned()));
+        log.expect_read().returning(move |index| {
+            let mut record = lock(&c);
+            record.entries_read += 1;
+            Ok(record.log.get(index).cloned())
+        });
         Arc::new(log)
     }
 }

@@ -132,7 +132,7 @@ impl Jobs {
         lock(&self.0).get(id.checked_sub(1)?).cloned()
     }
 
-    fn running(&self) -> usize {
+    pub fn running(&self) -> usize {
         lock(&self.0).iter().filter(|job| job.exit.get().is_none()).count()
     }
 }

@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::read::check_image;
+use super::check_image;
 use super::{INTERRUPTED, Job, MAX_RESULT_BYTES, Output, bash};
 use crate::mcp::{PATIENCE, Tool};
 use crate::text::{head, nearest};

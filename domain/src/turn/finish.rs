@@ -61,14 +61,8 @@ impl Turn {
                 return Ok(Some(Objection { from: Reporter::Check, headline, detail }));
             }
         };
-        if self.session.is_main() {
-            let facts = || json!({"outcome": "done", "answer": answer});
-            let verdict = hooks::run(&self.session, Moment::TurnEnd, facts, &self.cancel).await;
-            self.session.note_hook_context(verdict.context)?;
-            if let Some(detail) = verdict.objection {
-                let headline = "A hook of the user's does not let the turn end yet.".to_owned();
-                return Ok(Some(Objection { from: Reporter::Hook, headline, detail }));
-            }
+        if let Some(objection) = self.objecting_hook(answer).await? {
+            return Ok(Some(objection));
         }
         value.into_iter().for_each(|value| self.session.hub.publish(Event::Result { value }));
         Ok(None)
@@ -76,7 +70,29 @@ impl Turn {
 
     /// At a limit, the last call may have done the job.
     pub(super) async fn passes_as_it_is(&self) -> Result<bool, Halt> {
-        Ok(self.conditions.until.is_some() && self.conditions.schema.is_none() && self.failing_check().await?.is_none())
+        Ok(self.conditions.until.is_some() && self.conditions.schema.is_none() && self.objection("").await?.is_none())
+    }
+
+    /// A command that could never be run must not cost a turn's work first.
+    pub(super) async fn check_conditions(&self) -> Result<(), Halt> {
+        let Some(script) = &self.conditions.until else { return Ok(()) };
+        let prepared = tools::configured(&self.session, script, Reach::Sandbox).await;
+        prepared.map(drop).map_err(|cause| Halt::Failed(format!("`{}` cannot be run: {cause}", one_line(script, 80))))
+    }
+
+    async fn objecting_hook(&self, answer: &str) -> Result<Option<Objection>, Halt> {
+        if !self.session.is_main() {
+            return Ok(None);
+        }
+        let verdict =
+            hooks::run(&self.session, Moment::TurnEnd, || json!({"outcome": "done", "answer": answer}), &self.cancel)
+                .await;
+        if self.cancel.is_cancelled() {
+            return Err(Halt::Interrupted);
+        }
+        self.session.note_hook_context(verdict.context)?;
+        let headline = "A hook of the user's does not let the turn end yet.".to_owned();
+        Ok(verdict.objection.map(|detail| Objection { from: Reporter::Hook, headline, detail }))
     }
 
     async fn failing_check(&self) -> Result<Option<Objection>, Halt> {

@@ -17,6 +17,9 @@ fn git(pin: Option<&str>, commit: &str) -> Installed {
 /// Its newest usable release is 1.10.0, and its branch is at `new`.
 fn installer(installed: Option<Installed>) -> MockInstaller {
     let mut installer = MockInstaller::new();
+    installer
+        .expect_is_replaced()
+        .return_const(installed.as_ref().is_some_and(|installed| installed.version == "replaced"));
     installer.expect_installed().return_const(installed);
     installer.expect_rust_version().returning(|| Some("1.95.0-nightly".into()));
     installer.expect_commit().returning(|_, _| Ok("new".into()));
@@ -57,6 +60,7 @@ fn only_an_install_that_follows_something_is_offered_its_newest_usable_version()
         (Some(git(Some("v1"), "old")), "--root /r --git u pkg"),
         (Some(required("=1.9.0")), "at a fixed version"),
         (Some(installed(Source::Path("/a b".into()))), "--path '/a b'"),
+        (Some(Installed { version: "replaced".into(), ..git(None, "new") }), "Installed"),
         (None, "no record"),
     ] {
         let reply = format!("{:?}", engine(&World::new([]), installer(installed)).query(Query::Update).unwrap());

@@ -22,7 +22,12 @@ pub fn set_limits(body: &mut Value, spec: &ModelSpec) {
         None | Some(Effort::None) => {}
         Some(effort) if is_adaptive => {
             body["thinking"] = adaptive;
-            body["output_config"] = json!({"effort": if effort == Effort::Minimal { Effort::Low } else { effort }});
+            let effort = match effort {
+                Effort::Minimal => Effort::Low,
+                Effort::ExtraHigh if version < Some((4, 7)) => Effort::High,
+                effort => effort,
+            };
+            body["output_config"] = json!({"effort": effort});
         }
         Some(effort) if cap > MIN_BUDGET => {
             let budget = match effort {

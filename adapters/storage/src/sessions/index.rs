@@ -1,6 +1,6 @@
 //! Finds where a log's records lie without parsing them, so that a long log opens quickly.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
 use ports::EntryKind;
@@ -34,10 +34,16 @@ impl Index {
     }
 }
 
+/// Several times the longest reply that a stream can bring.
+pub const MAX_LINE_BYTES: usize = 1 << 30;
+
 /// Reads on from just after `header`.
 pub fn scan(reader: &mut impl BufRead, header: &[u8]) -> io::Result<(Index, Vec<Option<EntryKind>>)> {
     let (mut index, mut outline, mut line) = (Index::after(header), Vec::new(), Vec::new());
-    while reader.read_until(b'\n', &mut line)? > 0 {
+    while reader.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
+        if line.len() > MAX_LINE_BYTES {
+            return Err(io::Error::other("a line is over the limit of 1 GiB"));
+        }
         let is_whole = line.ends_with(b"\n");
         let kind = format::sniff(&line).filter(|_| is_whole).or_else(|| Some(format::decode(&line).ok()?.kind()));
         match kind {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::Searcher;
+use grep_searcher::SearcherBuilder;
 use grep_searcher::sinks::Bytes;
 use support::{Access, open_protected};
 
@@ -28,7 +28,11 @@ impl Needle {
 
     /// Gives a function that finds the first text in a log that holds it. A match in a key or in the system prompt is none.
     pub fn finder(&self) -> impl FnMut(&Path) -> Option<String> {
-        let (mut searcher, stored, plain) = (Searcher::new(), self.stored.clone(), self.plain.clone());
+        let (mut searcher, stored, plain) = (
+            SearcherBuilder::new().heap_limit(Some(super::index::MAX_LINE_BYTES)).build(),
+            self.stored.clone(),
+            self.plain.clone(),
+        );
         move |path| {
             let mut found = None;
             let sink = Bytes(|_, line| {

@@ -73,7 +73,7 @@ async fn dropping_the_stream_kills_the_whole_group_even_if_it_ignores_term() {
     let mut events = fixture.start("trap '' TERM; exec 3>alive; (sleep 600 & wait) & echo up; wait").await;
     assert_eq!(events.next().await, Some(ShellEvent::Output(b"up\n".into())));
     drop(events);
-    death.await.unwrap();
+    tokio::time::timeout(std::time::Duration::from_secs(12), death).await.expect("a process lives on").unwrap();
 }
 
 #[tokio::test]
@@ -83,5 +83,5 @@ async fn a_background_child_lives_until_the_shell_is_dropped() {
     let (pid, _) = fixture.run("exec 3>alive; sleep 600 & echo $!").await;
     assert_eq!(fixture.run(&format!("kill -0 {pid}")).await.1, Exit::Code(0));
     drop(fixture.shell);
-    death.await.unwrap();
+    tokio::time::timeout(std::time::Duration::from_secs(12), death).await.expect("a process lives on").unwrap();
 }

@@ -8,7 +8,7 @@ use futures::StreamExt;
 use futures::stream::BoxStream;
 use ports::{
     Answer, Approval, Command, Delivery, Engine, EngineError, Entry, Event, Launch, Mode, Numbered, Outcome, Query,
-    Reply, SessionChoice,
+    Reply, SessionChoice, Stop,
 };
 use serde_json::{Value, json};
 
@@ -64,15 +64,24 @@ impl Session {
         if let Err(error) = self.engine.send(Command::Prompt { prompt, delivery: Delivery::FollowUp }).await {
             return if self.is_cancelled.load(Relaxed) { stop("cancelled") } else { Err(failure(error)) };
         }
-        let mut has_started = false;
+        let (mut has_started, mut early_stop) = (false, None);
         while let Some(Numbered { event, .. }) = events.next().await {
             has_started |= matches!(event, Event::TurnStarted { .. });
+            if let Event::Entry(Entry::Assistant(reply)) = &event {
+                early_stop = match reply.stop {
+                    Stop::Refused(_) => Some("refusal"),
+                    Stop::Length if reply.calls().next().is_none() => Some("max_tokens"),
+                    _ => None,
+                };
+            }
             match event {
                 Event::Approval(approval) => self.ask(connection, translator, approval)?,
                 Event::Entry(Entry::TurnEnded { outcome, .. }) if has_started => {
                     return match outcome {
                         Outcome::Done => stop("end_turn"),
-                        Outcome::Failed { message } if !self.is_cancelled.load(Relaxed) => Err(failure(message)),
+                        Outcome::Failed { message } if !self.is_cancelled.load(Relaxed) => {
+                            early_stop.map_or(Err(failure(message)), stop)
+                        }
                         _ => stop("cancelled"),
                     };
                 }

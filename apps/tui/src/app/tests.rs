@@ -252,3 +252,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn at_rest_no_clock_runs_and_a_countdown_ticks_once_a_second() {
+    let mut driver = Driver::new();
+    assert_eq!(driver.app.next_tick(driver.now), None);
+    let retry =
+        Event::Retrying { attempt: 2, max_attempts: 8, wait_ms: 60_000, at: Timestamp(60_000), reason: "busy".into() };
+    driver.events([STARTED, retry]).now = Timestamp(58_000);
+    assert!(
+        driver.screen().contains("in 2s")
+            && driver.app.next_tick(driver.now) == Some(std::time::Duration::from_secs(1))
+    );
+}

@@ -41,6 +41,15 @@ mod tests {
         assert_eq!(mentions("看@a.rs and me@b.c (@\"c d.txt\") @"), ["a.rs", "c d.txt"]);
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn a_completed_path_is_found_again(path in "[a-z/. 这]{1,12}", before in "([a-z]+ |看)?") {
+            assert_eq!(mentions(&format!("{before}{} and more", mention(&path))), [path]);
+        }
+    }
+
     #[test]
     fn a_dropped_image_is_known_in_each_spelling() {
         for paste in ["/a/b\\ c.PNG ", "'/a/b c.PNG'", "file:///a/b%20c.PNG\n"] {

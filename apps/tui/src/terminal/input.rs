@@ -182,6 +182,27 @@ mod tests {
         }
     }
 
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn a_marked_paste_comes_whole_and_a_key_works_after_any_bytes(text in "[a-z这🙂\t\r\n]{1,40}", size in 1..20usize, junk: Vec<u8>) {
+            let sent = format!("\x1b[200~{text}\x1b[201~");
+            assert_eq!(decoded(&sent.as_bytes().chunks(size).collect::<Vec<_>>()), [Input::Paste(text)]);
+
+            let mut decoder = Decoder::default();
+            let _ = (decoder.feed(&junk), decoder.flush());
+            assert_eq!(decoder.feed(b"\x03\x03").last(), Some(&key("ctrl-c")));
+        }
+
+        #[test]
+        fn a_keys_name_reads_back_the_same(name in "((ctrl|Alt|shift)[-+]){0,2}([a-z_/]|f[1-9]|enter|Up|tab)") {
+            if let Ok(key) = name.parse::<Key>() {
+                assert_eq!(key.to_string().parse(), Ok(key));
+            }
+        }
+    }
+
     #[test]
     fn quick_typing_still_sends() {
         assert_eq!(decoded(&[b"hi\r\r"])[2..], [key("enter"), key("enter")]);

@@ -206,7 +206,9 @@ mod tests {
 
     #[test]
     fn doubtful_edits_are_refused() {
-        let cases: [(&[u8], &str, &str, &str); 6] = [
+        let cases: [(&[u8], &str, &str, &str); 8] = [
+            (b"total {\n\treal\n}\n", "total {\n\tinvented\n}", "x", "real"),
+            (b"f {\n\treal\n}\n", "    real", "    x", "tabs"),
             (b"x\ny\nx\n", "x", "z", "2 times (lines 1, 3)"),
             (b"aaa", "aa", "b", "2 times"),
             (b"caf\xE9\n", "caf\u{fffd}", "tea", "not UTF-8"),

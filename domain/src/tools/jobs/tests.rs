@@ -57,3 +57,21 @@ fn the_user_sees_and_stops_a_job_and_an_interrupt_leaves_it_running() {
         running.send(Command::StopJob { id: 1 }).unwrap();
     }
 }
+
+#[test]
+fn what_a_job_changes_during_a_later_turn_is_that_turns() {
+    let world = World::new([start("later"), Step::says("ok"), job(1, "wait"), Step::says("ok")]);
+    let mut running = world.run();
+    running.prompt("on", Delivery::Steer).unwrap();
+    world.disk.put("/p/built", "x");
+    world.record().later.cancel();
+    running.runtime.settle();
+    let changes = |entry: &Entry| {
+        if let Entry::Changes { changes, .. } = entry {
+            Some((changes.files.len(), changes.left_out.len()))
+        } else {
+            None
+        }
+    };
+    assert_eq!(world.record().log.iter().filter_map(changes).collect::<Vec<_>>(), [(0, 1), (1, 0)]);
+}

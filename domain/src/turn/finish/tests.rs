@@ -58,3 +58,30 @@ fn the_plan_shows_in_the_status_and_outlives_a_compaction_and_a_resume() {
         PlanStep { text: "Mend".into(), state: StepState::InProgress }
     );
 }
+
+#[test]
+fn with_no_sandbox_the_command_takes_a_rule_and_that_is_said_before_any_work() {
+    let mut world = World::new([Step::says("done")]);
+    world.record().level = Some(SandboxLevel::None);
+    let outcome = world.open(SessionChoice::New).turn("/until make");
+    assert!(
+        matches!(outcome, Outcome::Failed { message } if message.ends_with("--allow make"))
+            && world.record().requests.is_empty()
+    );
+    world.launch.flags.allow.push("make".into());
+    assert_eq!(world.open(SessionChoice::New).turn("/until make"), Outcome::Done);
+}
+
+#[test]
+fn neither_a_limit_nor_an_interrupt_gets_a_turn_past_its_hook() {
+    let mut world = World::new([write("a"), Step::says("done")]);
+    world.launch.flags.max_steps = 1.try_into().ok();
+    world.set(r#""hooks": {"turn_end": [{"command": "object"}]}"#);
+    assert!(matches!(world.open(SessionChoice::New).turn("/until exists /p/a"), Outcome::Failed { .. }));
+
+    world.set(r#""hooks": {"turn_end": [{"command": "hang"}]}"#);
+    let mut running = world.open(SessionChoice::New);
+    running.prompt("go", Delivery::Steer).unwrap();
+    running.send(Command::Interrupt).unwrap();
+    assert_eq!(running.outcome(), Outcome::Interrupted);
+}

@@ -1,0 +1,56 @@
+//! The tools on large inputs. `MAGI_BENCH_TREE` names a real repository to search, in place of a made one.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Bench, Step};
+use crate::{report, time};
+
+/// Times the call alone.
+fn call(bench: &Bench, case: &str, tool: &str, arguments: impl Fn(usize) -> Value) {
+    let once = |round| {
+        bench.server.play([Step::calls(tool, arguments(round))]);
+        let events = bench.run(&["run", "--json", "go"]).success().events();
+        let result = events.iter().find(|event| event["type"] == "tool_result").unwrap();
+        assert_eq!(result["success"], true, "{result}");
+        result["elapsed_ms"].as_f64().unwrap()
+    };
+    report(case, (0..9).map(once).collect());
+}
+
+pub fn run() {
+    let bench = Bench::new([]);
+    let tree = std::env::var("MAGI_BENCH_TREE").unwrap_or_else(|_| {
+        let source = |n: usize| (0..100).map(|k| format!("pub fn f{n}_{k}() -> u32 {{ {k} }}\n")).collect::<String>();
+        (0..50_000).for_each(|n| bench.put(&format!("../tree/m{}/f{n}.rs", n % 997), source(n)));
+        bench.path("../tree").to_str().unwrap().to_owned()
+    });
+    let ripgrep = |arguments: &[&str]| {
+        let run = || bench.program("rg").args(["--hidden", "-g", "!.git"]).args(arguments).arg(&tree).output();
+        if run().is_ok() {
+            time("`rg` there", 9, |_| drop(run()));
+        }
+    };
+    for (case, pattern) in
+        [("with no match", "no_such_words"), ("with a few", r"fn \w+77\(.*7\b"), ("with very many", "pub fn")]
+    {
+        call(&bench, &format!("`grep` {case}"), "grep", |_| json!({"pattern": pattern, "path": tree}));
+        ripgrep(&["-n", pattern]);
+    }
+    for glob in ["*.rs", "*.none"] {
+        call(&bench, &format!("`find {glob}`"), "find", |_| json!({"pattern": glob, "path": tree}));
+        ripgrep(&["--files", "-g", glob]);
+    }
+
+    for megabytes in [10, 100] {
+        let lines = megabytes * 20_000;
+        bench.put("big.log", "Fifty bytes of a log, which goes on for very long\n".repeat(lines) + "end 0");
+        call(
+            &bench,
+            &format!("`read` the end of {megabytes} MB"),
+            "read",
+            |_| json!({"path": "big.log", "offset": lines}),
+        );
+        let change = |round| json!({"path": "big.log", "old_text": format!("end {round}"), "new_text": format!("end {}", round + 1)});
+        call(&bench, "`edit` there, with its checkpoint", "edit", change);
+    }
+}
