@@ -6,11 +6,10 @@ pub mod rewind;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use ports::{Change, Changes, Entry, FileError, Node, SnapshotLimits, State, StoreError, Tree, relative_to};
 
-use crate::outside::lock;
+use crate::outside::{WARM_UP_DELAY, lock};
 use crate::project::Project;
 use crate::service::Session;
 use crate::tools::Job;
@@ -23,8 +22,6 @@ const LIMITS: SnapshotLimits =
 const MAX_KEPT_BYTES: u64 = 128 << 20;
 /// Lines are counted in this many files of a turn.
 const MAX_COUNTED: usize = 200;
-/// By then the first request is on its way.
-pub const WARM_UP_DELAY: Duration = Duration::from_millis(100);
 
 /// What is known of the running turn's changes, its subagents' included.
 #[derive(Default)]
@@ -114,6 +111,11 @@ pub async fn before_change(job: &Job<'_>, path: Option<&Path>) -> Result<(), Str
     .await
 }
 
+/// A command of the user's, such as a formatter, runs as a part of the turn.
+pub fn note_command(session: &Session) {
+    lock(&session.recorder.recording).iter_mut().for_each(|recording| recording.has_run_command = true);
+}
+
 fn take(session: &Session) -> Result<ports::SnapshotId, String> {
     if session.project.holds_home() {
         return Err("a home folder gets no checkpoint".to_owned());
@@ -135,6 +137,10 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
     let of_jobs = (session.jobs.running() > 0).then(|| "what a background job changes between turns".to_owned());
     let changes = session.outside.blocking(move |outside| {
         let mut changes = since.map(|snapshot| changes_since(outside, &project, &snapshot)).unwrap_or_default();
+        // If only file tools have worked, any other change is the user's own.
+        if let Some(Recording { has_run_command: false, by_tools, .. }) = &recording {
+            changes.files.retain(|change| by_tools.keys().any(|path| path.starts_with(&change.path)));
+        }
         let branches =
             recording.as_ref().and_then(|recording| recording.branch.clone()).zip(project.branch(&*outside.files));
         changes.left_out.extend(

@@ -5,6 +5,7 @@ mod find;
 mod keepsakes;
 mod line;
 mod past;
+mod wording;
 
 use std::sync::{Arc, Mutex};
 

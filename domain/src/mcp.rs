@@ -12,7 +12,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use ports::{EngineError, McpReport, McpServer, ToolSpec};
 
-use crate::checkpoints::WARM_UP_DELAY;
+use crate::outside::WARM_UP_DELAY;
 use crate::outside::lock;
 use crate::service::Session;
 pub use names::{PREFIX, spelled_as_sent};

@@ -5,7 +5,6 @@ mod directory;
 mod presets;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -18,7 +17,7 @@ use ports::{
 use crate::Outside;
 use crate::outside::lock;
 use crate::settings::CatalogueSettings;
-use catalogue::Extract;
+use catalogue::Catalogue;
 pub use catalogue::{Facts, Price};
 pub use directory::Directory;
 use directory::{KeySource, ProviderEntry};
@@ -54,10 +53,7 @@ pub struct Models {
     outside: Arc<Outside>,
     environment: Environment,
     pub directory: Directory,
-    catalogue: CatalogueSettings,
-    has_refreshed: AtomicBool,
-    /// What has been read of it, by provider.
-    extracts: Mutex<HashMap<String, Arc<Extract>>>,
+    catalogue: Catalogue,
     /// What key commands printed, by provider.
     keys: Mutex<HashMap<String, Secret>>,
     /// Where a local server with several usual ports was found, by provider.
@@ -71,13 +67,13 @@ impl Models {
         directory: Directory,
         catalogue: CatalogueSettings,
     ) -> Self {
-        let (has_refreshed, extracts, keys, addresses) = Default::default();
-        Self { outside, environment, directory, catalogue, has_refreshed, extracts, keys, addresses }
+        let catalogue = Catalogue::new(outside.clone(), catalogue);
+        Self { outside, environment, directory, catalogue, keys: Mutex::default(), addresses: Mutex::default() }
     }
 
     pub async fn facts(&self, id: &ModelId) -> Result<Facts, EngineError> {
         let entry = self.directory.get(&id.provider)?;
-        let listed = self.extract(entry).await.models.get(&id.name).cloned().unwrap_or_default();
+        let listed = self.catalogue.extract(entry).await.models.get(&id.name).cloned().unwrap_or_default();
         let context_window = entry.stated_window(&id.name).or(listed.context_window).or(entry.usual_window());
         Ok(match entry.settings.models.get(&id.name).and_then(|model| model.price) {
             Some(price) => Facts { context_window, price: Some(price), tiers: Vec::new() },
@@ -85,31 +81,8 @@ impl Models {
         })
     }
 
-    /// It is tried once, so that being offline costs one attempt.
     pub async fn refresh_catalogue(&self) {
-        if self.has_refreshed.swap(true, Relaxed) {
-            return;
-        }
-        let usable = self.directory.entries().filter(|entry| entry.is_usable());
-        let providers = usable.filter_map(|entry| self.catalogue_name(entry)).collect();
-        let url = self.catalogue.url.as_ref().map_or(catalogue::DEFAULT_URL, |url| &url.0).to_owned();
-        catalogue::refresh(&self.outside, url, providers).await;
-        lock(&self.extracts).clear();
-    }
-
-    /// The public catalogue does not know what another address charges. A user's own may.
-    fn catalogue_name(&self, entry: &ProviderEntry) -> Option<String> {
-        let is_covered = self.catalogue.enabled != Some(false) && (entry.is_public() || self.catalogue.url.is_some());
-        is_covered.then(|| entry.name.to_lowercase().replace("gemini", "google"))
-    }
-
-    async fn extract(&self, entry: &ProviderEntry) -> Arc<Extract> {
-        let Some(name) = self.catalogue_name(entry) else { return Arc::default() };
-        if let Some(known) = lock(&self.extracts).get(&entry.name) {
-            return known.clone();
-        }
-        let read = Arc::new(self.outside.blocking(move |outside| catalogue::cached(outside, &name)).await);
-        lock(&self.extracts).entry(entry.name.clone()).or_insert(read).clone()
+        self.catalogue.refresh(&self.directory).await;
     }
 
     /// A model for a user who has named none, and why it is that one.
@@ -174,7 +147,7 @@ impl Models {
             );
             models.sort_by(|a, b| a.name.cmp(&b.name));
             models.dedup_by(|a, b| a.name == b.name);
-            let extract = self.extract(entry).await;
+            let extract = self.catalogue.extract(entry).await;
             let listed = |name: &str| extract.models.get(name)?.context_window;
             catalog.models.extend(models.into_iter().map(|model| ModelListing {
                 id: entry.model_id(&model.name),

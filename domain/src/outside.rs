@@ -11,6 +11,8 @@ use ports::{
     Repository, Search, Sessions, Shell, ShellCommand, ShellEvent, Snapshots, Spawner, Tokenizer, Validator, Web,
 };
 
+/// Background work waits this long. By then the first frame is drawn, and the first request is on its way.
+pub const WARM_UP_DELAY: Duration = Duration::from_millis(100);
 /// How much of each of a helper's outputs is kept.
 const MAX_KEPT_BYTES: usize = 256 << 10;
 

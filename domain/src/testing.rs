@@ -2,6 +2,8 @@
 
 mod disk;
 mod extensions;
+mod mocks;
+mod running;
 mod runtime;
 mod versions;
 mod world;
@@ -14,8 +16,9 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::project::Project;
 pub use disk::{Disk, Node};
 pub use extensions::mcp_tool;
+pub use running::Running;
 pub use runtime::Runtime;
-pub use world::{Running, Step, World};
+pub use world::{Step, World};
 
 pub fn seeded() -> Config {
     Config { cases: 256, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }

@@ -56,7 +56,7 @@ pub fn request(session: Arc<Session>, prompt: &str, first_turn: impl Future<Outp
     }
     session.outside.clone().spawner.spawn(Box::pin(async move {
         let naming = async {
-            session.outside.clock.sleep(crate::checkpoints::WARM_UP_DELAY).await;
+            session.outside.clock.sleep(crate::outside::WARM_UP_DELAY).await;
             let model = aside::model(&session, settings.model).await.ok()?;
             // A server on this machine answers one request at a time, so the turn would wait for this one.
             if model.is_local {

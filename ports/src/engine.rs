@@ -5,6 +5,7 @@ mod command;
 mod event;
 mod finding;
 mod query;
+mod report;
 mod rewind;
 
 use async_trait::async_trait;
@@ -16,9 +17,10 @@ pub use approval::{Answer, Approval, Subject};
 pub use command::{Command, Delivery, Prompt, SessionChoice};
 pub use event::{Event, Level, Numbered, Page, Pending, Snapshot, Status};
 pub use finding::{Finding, Health};
-pub use query::{
+pub use query::{Query, Reply};
+pub use report::{
     ContextReport, ContextSource, Diagnostic, JobReport, LiveSession, LiveState, ModelCatalog, ModelListing,
-    ProviderReport, Query, Reply, SkillReport, SkillSource, SkillState, SourceKind, TrustReport,
+    ProviderReport, SkillReport, SkillSource, SkillState, SourceKind, TrustReport,
 };
 
 pub use rewind::{FileAction, PlannedFile, Rewind, RewindPlan, TurnSummary};
@@ -64,6 +66,13 @@ pub enum ErrorKind {
 impl EngineError {
     pub fn usage(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Usage, message: message.into() }
+    }
+
+    /// For an engine in another process.
+    pub fn lost() -> Self {
+        Self::failed(
+            "there is no connection to the daemon; all that it acknowledged is saved, and `magi attach` comes back",
+        )
     }
 
     pub fn failed(message: impl Into<String>) -> Self {

@@ -26,6 +26,7 @@ mod sessions;
 mod settings;
 mod shell;
 mod snapshots;
+mod text_form;
 mod validator;
 mod web;
 pub mod wire;

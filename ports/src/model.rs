@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Secret;
-use crate::settings::words;
+use crate::text_form::words;
 
 /// `provider/model`. The model's part may hold more slashes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -31,19 +31,7 @@ impl FromStr for ModelId {
     }
 }
 
-impl TryFrom<String> for ModelId {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<ModelId> for String {
-    fn from(id: ModelId) -> String {
-        id.to_string()
-    }
-}
+crate::has_text_form!(ModelId);
 
 impl fmt::Display for ModelId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -41,7 +41,7 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
 }
 
 fn lost<T>(_: T) -> EngineError {
-    EngineError::failed("there is no connection to the daemon; all that it acknowledged is saved")
+    EngineError::lost()
 }
 
 impl RemoteEngine {

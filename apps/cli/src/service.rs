@@ -79,8 +79,7 @@ pub async fn follow(engine: &dyn Engine, id: String) -> Result<(), Failure> {
         if let Some(outcome) = outcome {
             return crate::run::conclude(outcome);
         }
-        let Numbered { event, .. } =
-            events.next().await.ok_or_else(|| EngineError::failed("the connection to the daemon was lost"))?;
+        let Numbered { event, .. } = events.next().await.ok_or_else(EngineError::lost)?;
         outcome = match &event {
             Event::Entry(entry) => outcome_of(entry),
             // We fell behind, and the end may be among what was skipped.

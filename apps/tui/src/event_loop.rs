@@ -70,7 +70,7 @@ impl EventLoop {
                     drawn + FRAME / 4
                 }
                 event = self.events.next(), if !is_frame_near => {
-                    let Some(Numbered { event, .. }) = event else { return Ok(Err(EngineError::failed("the connection to the daemon was lost; `magi attach` comes back"))) };
+                    let Some(Numbered { event, .. }) = event else { return Ok(Err(EngineError::lost())) };
                     app.apply(&event);
                     drawn + FRAME
                 }

@@ -118,3 +118,14 @@ fn a_turn_that_crashed_can_be_rewound_by_force() {
     running.send(Command::Rewind { rewind: back(1), force: true }).unwrap();
     assert_eq!(world.disk.text("/p/a"), None);
 }
+
+#[test]
+fn what_the_user_saves_during_a_turn_of_edits_is_not_the_turns() {
+    let world = World::new([write("a", "1\n"), Step::Stall("so far")]);
+    let mut running = world.open(SessionChoice::New);
+    running.prompt("go", Delivery::Steer).unwrap();
+    world.disk.put("/p/mine", "saved");
+    running.send(Command::Interrupt).unwrap();
+    rewind(&mut running, back(1)).unwrap();
+    assert_eq!((world.disk.text("/p/a"), world.disk.text("/p/mine")), (None, Some("saved".into())));
+}

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ports::{
-    AssistantMessage, Attachment, Change, Compaction, Cut, Dropped, Effort, Entry, FileView, Message, Mode, ModelId,
-    Note, Outcome, Part, Setup, ShellRun, SnapshotId, ToolCall, ToolResult, Usage, UserContent, UserMessage,
+    AssistantMessage, Attachment, Compaction, Cut, Dropped, Effort, Entry, FileView, Message, Mode, ModelId, Note,
+    Outcome, Part, Setup, SnapshotId, ToolCall, ToolResult, Usage, UserContent, UserMessage,
 };
 
 use super::keepsakes::{Keepsakes, shrunk_reply, shrunk_result};
+use super::wording::{attachment_text, rewind_text, shell_text};
 use crate::permissions::mode_text;
 use crate::prompt::guide_text;
 use crate::tokens;
-use crate::tools::describe_exit;
 
 const IMAGE_GONE: &str = "[An image stood here. The provider refused it, so it was removed.]";
 
@@ -187,28 +187,12 @@ impl Context {
         self.is_in_turn = true;
         let mut content = UserContent { text: message.text.clone(), images: Vec::new() };
         for attachment in &message.attachments {
-            let text = match attachment {
-                Attachment::File { name, text, view } => {
-                    self.known.saw(view);
-                    format!("<file path=\"{name}\">\n{text}\n</file>")
-                }
-                Attachment::Image { name, image } => {
-                    content.images.push(image.clone());
-                    format!("<image path=\"{name}\"/>")
-                }
-                Attachment::Comments { text, .. } => {
-                    format!("The user's review comments. A stale one's code has since changed.\n{text}")
-                }
-                Attachment::Hook { text } => format!("<note>A hook of the user's adds this.</note>\n{text}"),
-                Attachment::Until { command } => format!(
-                    "<note>Work until this command passes. It is run whenever you stop. Never weaken it.</note>\n$ {command}"
-                ),
-                Attachment::Schema { schema } => {
-                    format!("<note>Your last message must be JSON alone, and fit this JSON Schema.</note>\n{schema}")
-                }
-                Attachment::Skill { name, text } => format!("<instructions skill=\"{name}\">\n{text}\n</instructions>"),
-            };
-            content.text.extend(["\n\n", &text]);
+            match attachment {
+                Attachment::File { view, .. } => self.known.saw(view),
+                Attachment::Image { image, .. } => content.images.push(image.clone()),
+                _ => {}
+            }
+            content.text.extend(["\n\n", &attachment_text(attachment)]);
         }
         self.messages.push(Message::User(Arc::new(content)));
     }
@@ -283,25 +267,6 @@ pub fn unfinished(call: &ToolCall) -> Arc<ToolResult> {
 
 fn said(text: String) -> Message {
     Message::User(Arc::new(UserContent { text, images: Vec::new() }))
-}
-
-fn rewind_text(files: &[Change]) -> String {
-    let names: Vec<_> = files
-        .iter()
-        .filter(|change| !change.is_of_folder())
-        .take(50)
-        .map(|change| change.path.display().to_string())
-        .collect();
-    format!("<note>The user put back the files of your last turns, as they were before: {}.</note>", names.join(", "))
-}
-
-fn shell_text(run: &ShellRun) -> String {
-    format!(
-        "<note>The user ran a command.</note>\n$ {}\n{}\n{}",
-        run.command,
-        run.output.trim_end(),
-        describe_exit(run.exit)
-    )
 }
 
 /// Every API refuses a message that holds nothing, or only reasoning.

@@ -9,15 +9,11 @@ fn world(hooks: Value, steps: impl IntoIterator<Item = Step>) -> World {
     world
 }
 
-fn write() -> Step {
-    Step::calls("write", json!({"path": "a", "content": "new\n"}))
-}
-
 #[test]
 fn each_moment_gets_its_facts_and_adds_its_context() {
     let hook = |words: &str| json!([{"command": words}]);
     let hooks = json!({"session_start": hook("S"), "prompt": hook("P"), "before_tool": hook("B"), "After_Tool": hook("A"), "turn_end": hook("E")});
-    let world = world(hooks, [write(), Step::says("ok"), Step::says("ok")]);
+    let world = world(hooks, [Step::write("a"), Step::says("ok"), Step::says("ok")]);
     world.run().turn("more");
     let inputs: Vec<Value> = world.record().inputs.iter().map(|text| serde_json::from_str(text).unwrap()).collect();
     let events: Vec<_> = inputs.iter().map(|input| input["event"].as_str().unwrap()).collect();
@@ -40,7 +36,7 @@ fn a_guard_blocks_when_it_objects_fails_or_takes_too_long() {
     for (command, words) in [("object", ": object"), ("false", "[Exit code 1] false"), ("hang", "more than 30s")] {
         let before = world(
             json!({"before_tool": [{"command": command, "tools": ["Edit|Wri*"]}]}),
-            [write(), Step::bash("ls"), Step::says("ok")],
+            [Step::write("a"), Step::bash("ls"), Step::says("ok")],
         );
         before.run();
         assert!(before.contents()[0].ends_with(words) && before.results()[1].success, "{:?}", before.contents());
@@ -57,7 +53,7 @@ fn another_hook_that_fails_only_warns() {
     let failing = json!([{"command": "false", "access": "outside"}]);
     let world = world(
         json!({"session_start": failing, "after_tool": failing, "turn_end": failing}),
-        [write(), Step::says("ok")],
+        [Step::write("a"), Step::says("ok")],
     );
     let mut running = world.run();
     assert_eq!((running.outcome(), running.notices().len(), world.results()[0].success), (Outcome::Done, 3, true));
@@ -74,7 +70,8 @@ fn an_objection_at_the_end_sends_the_model_back_but_not_for_ever() {
 #[test]
 fn a_guard_sees_through_subagents_and_wrapped_calls() {
     let wrapped = Step::calls("mcp_call", json!({"tool": "mcp__s__drop"}));
-    let steps = [Step::calls("subagent", json!({"task": "t"})), write(), Step::says("no"), wrapped, Step::says("ok")];
+    let steps =
+        [Step::calls("subagent", json!({"task": "t"})), Step::write("a"), Step::says("no"), wrapped, Step::says("ok")];
     let world = world(json!({"before_tool": [{"command": "object", "tools": ["write", "mcp__s"]}]}), steps);
     world.run();
     assert!(world.disk.text("/p/a").is_none() && world.contents()[1].contains("blocked"));

@@ -1,7 +1,8 @@
 //! Windows and prices from a public catalogue. Only its cached copy is ever read on the way to a request.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use ports::{Timestamp, Usage, WebReply, WebRequest};
@@ -9,9 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::directory::{Directory, ProviderEntry};
 use crate::Outside;
+use crate::outside::lock;
+use crate::settings::CatalogueSettings;
 
-pub const DEFAULT_URL: &str = "https://models.dev/api.json";
+const DEFAULT_URL: &str = "https://models.dev/api.json";
 const MAX_AGE: Duration = Duration::from_secs(24 * 3600);
 const MAX_BYTES: usize = 64 << 20;
 const TIME: Duration = Duration::from_secs(15);
@@ -67,12 +71,52 @@ impl Facts {
     }
 }
 
+pub struct Catalogue {
+    outside: Arc<Outside>,
+    settings: CatalogueSettings,
+    has_refreshed: AtomicBool,
+    /// What has been read of it, by provider.
+    extracts: Mutex<HashMap<String, Arc<Extract>>>,
+}
+
+impl Catalogue {
+    pub fn new(outside: Arc<Outside>, settings: CatalogueSettings) -> Self {
+        Self { outside, settings, has_refreshed: false.into(), extracts: Mutex::default() }
+    }
+
+    pub async fn extract(&self, entry: &ProviderEntry) -> Arc<Extract> {
+        let Some(name) = self.name_of(entry) else { return Arc::default() };
+        if let Some(known) = lock(&self.extracts).get(&entry.name) {
+            return known.clone();
+        }
+        let read = Arc::new(self.outside.blocking(move |outside| cached(outside, &name)).await);
+        lock(&self.extracts).entry(entry.name.clone()).or_insert(read).clone()
+    }
+
+    /// It is tried once, so that being offline costs one attempt.
+    pub async fn refresh(&self, directory: &Directory) {
+        if !self.has_refreshed.swap(true, Relaxed) {
+            let providers =
+                directory.entries().filter(|entry| entry.is_usable()).filter_map(|entry| self.name_of(entry));
+            let url = self.settings.url.as_ref().map_or(DEFAULT_URL, |url| &url.0).to_owned();
+            fetch(&self.outside, url, providers.collect()).await;
+            lock(&self.extracts).clear();
+        }
+    }
+
+    /// The public catalogue does not know what another address charges. A user's own may.
+    fn name_of(&self, entry: &ProviderEntry) -> Option<String> {
+        let is_covered = self.settings.enabled != Some(false) && (entry.is_public() || self.settings.url.is_some());
+        is_covered.then(|| entry.name.to_lowercase().replace("gemini", "google"))
+    }
+}
+
 fn cache_name(provider: &str) -> String {
     format!("catalogue-{provider}")
 }
 
 /// Blocks.
-pub fn cached(outside: &Outside, provider: &str) -> Extract {
+fn cached(outside: &Outside, provider: &str) -> Extract {
     outside
         .profile
         .cached(&cache_name(provider))
@@ -81,7 +125,7 @@ pub fn cached(outside: &Outside, provider: &str) -> Extract {
 }
 
 /// At most once a day, and in silence if it fails: everything works without it.
-pub async fn refresh(outside: &Arc<Outside>, url: String, providers: Vec<String>) {
+async fn fetch(outside: &Arc<Outside>, url: String, providers: Vec<String>) {
     let now = outside.clock.now();
     let stale = outside.blocking(move |outside| {
         let is_stale = |name: &String| cached(outside, name).fetched.is_none_or(|then| now.since(then) >= MAX_AGE);

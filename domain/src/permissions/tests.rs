@@ -8,10 +8,6 @@ fn bash_with(access: &str, command: &str) -> Step {
     Step::calls("bash", json!({"command": command, "access": access, "reason": "why"}))
 }
 
-fn write(path: &str) -> Step {
-    Step::calls("write", json!({"path": path, "content": "new\n"}))
-}
-
 fn read(path: &str) -> Step {
     Step::calls("read", json!({"path": path}))
 }
@@ -60,9 +56,9 @@ fn each_mode_has_its_own_verdicts() {
     ] {
         let steps = [
             Step::bash("make"),
-            write("a"),
-            write(".git/hooks/x"),
-            write("../b"),
+            Step::write("a"),
+            Step::write(".git/hooks/x"),
+            Step::write("../b"),
             bash_with("network", "c"),
             bash_with("outside", "d"),
             read("~/.ssh/id"),
@@ -133,7 +129,7 @@ fn always_saves_the_rule_that_was_shown() {
 fn a_question_shows_the_exact_change_and_takes_no_for_an_answer() {
     let mut world = world(
         json!({}),
-        [write("/etc/a"), bash_with("outside", "git add . && git commit -m x"), bash_with("network", "curl a")],
+        [Step::write("/etc/a"), bash_with("outside", "git add . && git commit -m x"), bash_with("network", "curl a")],
     );
     let mut running = attended(&mut world);
     let change = running.answer(Answer::No { comment: "not there".into() });
@@ -170,13 +166,13 @@ fn file_tools_go_by_where_a_path_leads() {
         (Step::calls("edit", json!({"path": "sub/.env", "old_text": "A", "new_text": "B"})), "asks"),
         (read(".env.example"), "ran"),
         (read("private/a"), "refused"),
-        (write("out/a"), "asks"),
-        (write("conf/mcp.json"), "asks"),
-        (write("sub/.GIT/config"), "asks"),
-        (write(".magi/settings.json"), "asks"),
-        (write(".agents/a"), "ran"),
-        (write("/data/a"), "ran"),
-        (write("Cargo.lock"), "refused"),
+        (Step::write("out/a"), "asks"),
+        (Step::write("conf/mcp.json"), "asks"),
+        (Step::write("sub/.GIT/config"), "asks"),
+        (Step::write(".magi/settings.json"), "asks"),
+        (Step::write(".agents/a"), "ran"),
+        (Step::write("/data/a"), "ran"),
+        (Step::write("Cargo.lock"), "refused"),
     ];
     let expected = cases.each_ref().map(|(_, fate)| *fate).join(" ");
     let rules = json!({"allow": ["edit:.", "edit:.agents"], "deny": ["read:private", "edit:Cargo.lock"], "writable": ["/data"], "unmask": ["~/.npmrc"]});
@@ -207,7 +203,7 @@ fn a_repository_cannot_point_the_fence_at_a_secret() {
 
 #[test]
 fn file_tools_share_the_commands_tmp() {
-    let world = world(json!({}), [write("/tmp/a"), read("/tmp/a"), read("/tmp/users")]);
+    let world = world(json!({}), [Step::write("/tmp/a"), read("/tmp/a"), read("/tmp/users")]);
     world.disk.put("/tmp/users", "theirs");
     assert_eq!(fates(&world), "ran ran ran");
     assert!(world.disk.text("/tmp/private/a").is_some() && world.results().iter().all(|result| result.success));
@@ -251,7 +247,7 @@ fn a_protected_name_that_a_command_creates_is_reported() {
 
 #[test]
 fn a_change_of_mode_is_appended_and_breaks_no_prefix() {
-    let world = World::new([Step::says("a"), write("a"), Step::says("b")]);
+    let world = World::new([Step::says("a"), Step::write("a"), Step::says("b")]);
     let mut running = world.run();
     running.send(Command::SetMode { mode: Mode::ReadOnly }).unwrap();
     running.turn("on");
@@ -262,7 +258,7 @@ fn a_change_of_mode_is_appended_and_breaks_no_prefix() {
 
 #[test]
 fn a_home_folder_is_too_wide_to_write_unasked() {
-    let mut world = World::new([write(".bashrc"), Step::says("ok")]);
+    let mut world = World::new([Step::write(".bashrc"), Step::says("ok")]);
     world.launch.folder = "/u".into();
     assert_eq!(fates(&world), "asks");
 }

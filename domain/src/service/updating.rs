@@ -3,7 +3,7 @@
 use ports::{Cancel, EngineError, Event, UpdateState};
 
 use super::SessionEngine;
-use crate::checkpoints::WARM_UP_DELAY;
+use crate::outside::WARM_UP_DELAY;
 use crate::outside::lock;
 use crate::{settings, updates};
 

@@ -7,17 +7,14 @@ fn hand_over(profile: &str) -> Step {
     Step::calls("subagent", json!({"task": "the task", "profile": profile}))
 }
 
-fn write(path: &str) -> Step {
-    Step::calls("write", json!({"path": path, "content": "new\n"}))
-}
-
 fn many(count: usize) -> Step {
     Step::Reply(reply("", (0..count).map(|n| call("subagent", json!({"task": format!("task {n}")})))))
 }
 
 #[test]
 fn it_starts_fresh_reports_back_and_its_work_counts_as_the_turns() {
-    let steps = [hand_over(""), write("a").counted(), Step::says("the report").counted(), Step::says("ok").counted()];
+    let steps =
+        [hand_over(""), Step::write("a").counted(), Step::says("the report").counted(), Step::says("ok").counted()];
     let world = World::new(steps);
     let mut running = world.run();
     let (setup, first) = world.record().requests[1].clone();
@@ -51,7 +48,8 @@ fn only_so_many_run_at_once_and_all_stop_with_their_parent() {
 
 #[test]
 fn it_has_its_parents_mode_and_its_questions_reach_the_user() {
-    let mut world = World::new([many(2), write("a"), write("b"), Step::says("1"), Step::says("2"), Step::says("ok")]);
+    let mut world =
+        World::new([many(2), Step::write("a"), Step::write("b"), Step::says("1"), Step::says("2"), Step::says("ok")]);
     (world.launch.flags.is_attended, world.launch.flags.permissions) = (true, Some(Mode::Ask));
     let mut running = world.open(SessionChoice::New);
     running.prompt("go", Delivery::Steer).unwrap();
@@ -68,7 +66,8 @@ fn a_profile_sets_the_prompt_the_model_and_the_tools_however_it_is_saved() {
     for tools in
         ["tools: Read, Glob", "Tools: [read, \"find\"]", "tools:\r\n  - read\r\n  - find", "tools:\r\n- read\r\n- find"]
     {
-        let world = World::new([hand_over("Scout"), write("a"), hand_over(""), Step::says("no"), Step::says("ok")]);
+        let world =
+            World::new([hand_over("Scout"), Step::write("a"), hand_over(""), Step::says("no"), Step::says("ok")]);
         world.disk.put(
             "/p/.agents/agents/scout.MD",
             format!("\u{feff}---\r\ndescription: Looks\r\nmodel: local/small\r\n{tools}\r\n---\r\nOnly look."),
@@ -114,7 +113,7 @@ fn its_failure_is_a_result_and_its_report_reaches_the_summary() {
 
 #[test]
 fn a_projects_profile_can_withhold_tools_but_cannot_choose_the_provider() {
-    let world = World::new([hand_over("a"), write("a"), Step::says("no"), Step::says("ok")]);
+    let world = World::new([hand_over("a"), Step::write("a"), Step::says("no"), Step::says("ok")]);
     world.disk.put("/p/.agents/agents/a.md", "---\nmodel: ollama/x\ndisallowedTools: Write, Bash\n---\nLook.");
     world.run();
     assert!(world.disk.text("/p/a").is_none() && world.record().specs.iter().all(|spec| spec.id.provider == "local"));

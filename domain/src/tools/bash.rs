@@ -92,6 +92,7 @@ pub async fn output_of(
 /// A command of the user's that runs unasked. It may run code that the model wrote, so it is confined like the model's.
 pub async fn configured(session: &Session, script: &str, wanted: Reach) -> Result<ShellCommand, String> {
     let confinement = permissions::confine_own(session, script, wanted).await?;
+    checkpoints::note_command(session);
     let environment = match wanted {
         Reach::Outside => session.launch.environment.clone(),
         Reach::Sandbox | Reach::Network => session.config().command_environment.clone(),

@@ -3,7 +3,7 @@
 use clap::{Command, CommandFactory, Parser};
 use clap_complete::Shell;
 use expect_test::expect_file;
-use ports::{Hosting, Reopening, SessionId};
+use ports::{Flags, Hosting, Reopening, SessionId};
 
 use super::*;
 

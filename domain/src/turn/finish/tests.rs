@@ -6,13 +6,9 @@ use serde_json::json;
 
 use crate::testing::{Step, World};
 
-fn write(path: &str) -> Step {
-    Step::calls("write", json!({"path": path, "content": "new\n"}))
-}
-
 #[test]
 fn the_turn_goes_on_until_the_command_passes_in_the_sandbox() {
-    let world = World::new([Step::says("done"), write("a"), Step::says("done")]);
+    let world = World::new([Step::says("done"), Step::write("a"), Step::says("done")]);
     assert_eq!(world.open(SessionChoice::New).turn("/until exists /p/a"), Outcome::Done);
     let told = world.told();
     assert!(told[0].starts_with("Make `exists /p/a` pass.") && told[2].ends_with("[Exit code 1]"), "{told:?}");
@@ -22,11 +18,11 @@ fn the_turn_goes_on_until_the_command_passes_in_the_sandbox() {
 #[test]
 fn at_a_limit_the_outcome_is_what_the_command_says() {
     for (path, passes) in [("a", true), ("b", false)] {
-        let mut world = World::new([Step::says("done"), write(path)]);
+        let mut world = World::new([Step::says("done"), Step::write(path)]);
         world.launch.flags.max_steps = 2.try_into().ok();
         assert_eq!(world.open(SessionChoice::New).turn("/until exists /p/a\nDo it") == Outcome::Done, passes);
     }
-    let world = World::new((0..200).map(|n| write(&n.to_string())));
+    let world = World::new((0..200).map(|n| Step::write(&n.to_string())));
     let mut running = world.open(SessionChoice::New);
     running.turn("/until false");
     assert!(running.failure().contains("limit of 200 steps"));
@@ -74,7 +70,7 @@ fn with_no_sandbox_the_command_takes_a_rule_and_that_is_said_before_any_work() {
 
 #[test]
 fn neither_a_limit_nor_an_interrupt_gets_a_turn_past_its_hook() {
-    let mut world = World::new([write("a"), Step::says("done")]);
+    let mut world = World::new([Step::write("a"), Step::says("done")]);
     world.launch.flags.max_steps = 1.try_into().ok();
     world.set(r#""hooks": {"turn_end": [{"command": "object"}]}"#);
     assert!(matches!(world.open(SessionChoice::New).turn("/until exists /p/a"), Outcome::Failed { .. }));
