@@ -6,10 +6,10 @@ use crate::harness::{Bench, Step};
 use crate::{report, time};
 
 /// Times the call alone.
-fn call(bench: &Bench, case: &str, tool: &str, arguments: impl Fn(usize) -> Value) {
+fn call(bench: &Bench, root: &str, case: &str, tool: &str, arguments: impl Fn(usize) -> Value) {
     let once = |round| {
         bench.server.play([Step::calls(tool, arguments(round))]);
-        let events = bench.run(&["run", "--json", "go"]).success().events();
+        let events = bench.run(&["run", "--json", "--root", root, "go"]).success().events();
         let result = events.iter().find(|event| event["type"] == "tool_result").unwrap();
         assert_eq!(result["success"], true, "{result}");
         result["elapsed_ms"].as_f64().unwrap()
@@ -30,14 +30,16 @@ pub fn run() {
             time("`rg` there", 9, |_| drop(run()));
         }
     };
-    for (case, pattern) in
-        [("with no match", "no_such_words"), ("with a few", r"fn \w+77\(.*7\b"), ("with very many", "pub fn")]
-    {
-        call(&bench, &format!("`grep` {case}"), "grep", |_| json!({"pattern": pattern, "path": tree}));
+    for (case, pattern) in [
+        ("with no match", "no_such_words"),
+        ("with a few", r"fn \w+77\(|fn \w+_sorted\("),
+        ("with very many", "pub fn"),
+    ] {
+        call(&bench, &tree, &format!("`grep` {case}"), "grep", |_| json!({"pattern": pattern}));
         ripgrep(&["-n", pattern]);
     }
     for glob in ["*.rs", "*.none"] {
-        call(&bench, &format!("`find {glob}`"), "find", |_| json!({"pattern": glob, "path": tree}));
+        call(&bench, &tree, &format!("`find {glob}`"), "find", |_| json!({"pattern": glob}));
         ripgrep(&["--files", "-g", glob]);
     }
 
@@ -46,11 +48,12 @@ pub fn run() {
         bench.put("big.log", "Fifty bytes of a log, which goes on for very long\n".repeat(lines) + "end 0");
         call(
             &bench,
+            ".",
             &format!("`read` the end of {megabytes} MB"),
             "read",
             |_| json!({"path": "big.log", "offset": lines}),
         );
         let change = |round| json!({"path": "big.log", "old_text": format!("end {round}"), "new_text": format!("end {}", round + 1)});
-        call(&bench, "`edit` there, with its checkpoint", "edit", change);
+        call(&bench, ".", "`edit` there, with its checkpoint", "edit", change);
     }
 }

@@ -18,7 +18,7 @@ use crate::outbox::Effect;
 use crate::terminal::{Keyboard, Terminal};
 
 /// The engine's news is drawn this often at most. A key press is drawn at once.
-const FRAME: Duration = Duration::from_millis(40);
+const FRAME: Duration = Duration::from_millis(50);
 
 pub struct EventLoop {
     pub terminal: Terminal,
@@ -67,7 +67,7 @@ impl EventLoop {
                 then = self.calls.next() => {
                     self.catch_up(app);
                     then(app, ());
-                    drawn + FRAME / 4
+                    drawn + FRAME / 10
                 }
                 event = self.events.next(), if !is_frame_near => {
                     let Some(Numbered { event, .. }) = event else { return Ok(Err(EngineError::lost())) };

@@ -103,10 +103,10 @@ fn report<T>(
     let mut found = search(scope.clone()).map_err(|error| error.to_string())?;
     let mut remark = "";
     let everything = Scope { include_ignored: true, ..scope };
-    if found.total == 0 && session.outside.search.holds_more_than(&everything, found.visited, cancel) {
+    if found.total == 0 {
         if session.project.folder.starts_with(&everything.path) {
-            remark = "[Ignore rules such as .gitignore hid some files. Name their folder in `path` to search them.]";
-        } else {
+            remark = "[Ignore rules such as .gitignore apply. To search an ignored folder, name it in `path`.]";
+        } else if session.outside.search.holds_more_than(&everything, found.visited, cancel) {
             found = search(everything).map_err(|error| error.to_string())?;
             remark = "[Files that git ignores were searched too.]";
         }

@@ -164,7 +164,15 @@ pub fn breaks(text: &str, columns: usize) -> Vec<Range<usize>> {
 pub fn draw_line(spans: &[Span<'_>], area: Rect, buffer: &mut Buffer) {
     let mut x = area.x;
     for span in spans.iter().filter(|_| !area.is_empty()) {
-        x = buffer.set_stringn(x, area.y, &span.content, usize::from(area.right() - x), span.style).0;
+        // Most text is one column for each byte, and need not be split into graphemes and measured.
+        if span.content.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            for at in 0..span.content.len().min(usize::from(area.right() - x)) {
+                buffer[(x, area.y)].set_symbol(&span.content[at..=at]).set_style(span.style);
+                x += 1;
+            }
+        } else {
+            x = buffer.set_stringn(x, area.y, &span.content, usize::from(area.right() - x), span.style).0;
+        }
     }
 }
 
