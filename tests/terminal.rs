@@ -27,11 +27,14 @@ fn every_way_out_restores_the_terminal() {
 
 #[test]
 fn suspending_gives_the_terminal_back_to_the_shell() {
-    let bench = Bench::new([]);
-    let tty = Tty::start(bench.program("bash").args(["--norc", "-i"]));
-    tty.send("echo ear$()lier; $MAGI\r").shows("Say what to do").send("draft\x1a").shows("Stopped").shows("earlier");
-    assert!(tty.look(|seen| seen.screen().mouse_protocol_mode() == vt100::MouseProtocolMode::None));
-    tty.send("fg\r").shows("> draft").send("\x03\x03").shows("earlier");
+    for start in ["$MAGI", "sh -c '$MAGI; true'"] {
+        let bench = Bench::new([]);
+        let tty = Tty::start(bench.program("bash").args(["--norc", "-i"]));
+        tty.send(&format!("echo ear$()lier; {start}\r")).shows("Say what to do");
+        tty.send("draft\x1a").shows("Stopped").shows("earlier");
+        assert!(tty.look(|seen| seen.screen().mouse_protocol_mode() == vt100::MouseProtocolMode::None));
+        tty.send("fg\r").shows("> draft").send("\x03\x03").shows("earlier");
+    }
 }
 
 #[test]

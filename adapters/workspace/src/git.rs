@@ -196,3 +196,36 @@ fn output(command: &mut Command) -> Result<Vec<u8>, String> {
 fn line(command: &mut Command) -> Result<String, String> {
     Ok(String::from_utf8_lossy(&output(command)?).trim().to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_name_and_content_come_back_from_git(files in prop::collection::btree_map("[a-z \t\n\"\\\\:*这-]{1,9}", any::<Vec<u8>>(), 1..12)) {
+            let folder = tempfile::tempdir().unwrap();
+            let mut environment = Environment::default();
+            environment.set("PATH", std::env::var("PATH").unwrap());
+            let (root, git) = (folder.path(), Git::new(&environment));
+            files.iter().for_each(|(name, content)| fs_err::write(root.join(name), content).unwrap());
+            for arguments in [&["init"][..], &["add", "."], &["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "a"]] {
+                output(&mut git.command(root, arguments)).unwrap();
+            }
+            files.keys().for_each(|name| fs_err::remove_file(root.join(name)).unwrap());
+
+            let committed = git.committed(root);
+            let ids: Vec<_> = files.keys().map(|name| committed[OsStr::new(name)].clone()).collect();
+            let states = ids.iter().map(|id| Some(Node::File { mode: 0o644, content: id.clone() }));
+            prop_assert_eq!(git.differing(root, &None).unwrap(), files.keys().map(PathBuf::from).zip(states).collect::<Vec<_>>());
+            let mut contents = Vec::new();
+            git.blobs(root, &ids.iter().collect::<Vec<_>>(), u64::MAX, |blob| contents.push(blob.unwrap()));
+            prop_assert_eq!(contents, files.into_values().collect::<Vec<_>>());
+        }
+    }
+}

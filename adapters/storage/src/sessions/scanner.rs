@@ -200,6 +200,8 @@ fn take(line: &[u8], scan: &mut Scan) -> Result<(), ScanFault> {
 #[cfg(test)]
 mod tests {
     use ports::LineCounts;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -232,6 +234,20 @@ mod tests {
             ["a.jsonl", "subagents/a/b.jsonl"].map(PathBuf::from)
         );
         assert_eq!(found.excluded, 3);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn junk_of_any_length_costs_no_result_beside_it(junk in prop::collection::vec("[a-z{}\"\r这]{0,200}", 0..9)) {
+            let (home, _) = discovered("true");
+            let log: String = junk.iter().map(|line| format!("{line}\n{RESULT}\r\n")).collect();
+            fs_err::write(home.path().join("sessions/a.jsonl"), log).unwrap();
+            let scan = DiskLogScanner::new(home.path()).discover().unwrap().logs[0].open().unwrap().scan(99).unwrap();
+            prop_assert_eq!(scan.outputs.len(), junk.len());
+            prop_assert_eq!(scan.lines.too_long as usize, junk.iter().filter(|line| line.len() > 99).count());
+        }
     }
 
     #[test]

@@ -198,3 +198,24 @@ fn parse(hunks: &str) -> Vec<Line> {
     }
     lines
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn partners_are_mutual_and_pair_an_old_line_with_a_later_new_one(hunks in "(@@ -1,9 \\+1,9 @@\n([-+ \\\\]a\n){0,9}){0,4}") {
+            let lines = parse(&hunks);
+            for (at, partner) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.partner?))) {
+                let (old, new) = (&lines[at.min(partner)], &lines[at.max(partner)]);
+                prop_assert_eq!(lines[partner].partner, Some(at));
+                prop_assert!(old.kind == LineKind::Removed && new.kind == LineKind::Added && old.hunk == new.hunk);
+            }
+        }
+    }
+}

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use present::safe_line;
-use rustix::process::{Signal, kill_current_process_group};
+use rustix::process::{Signal, getpgrp, getpid, kill_process, kill_process_group};
 use tokio::process::Command;
 
 use super::Terminal;
@@ -44,7 +44,10 @@ impl Terminal {
             Desktop::PasteImage(then) => then(app, self.save_image().await.map_err(|error| error.to_string())),
             Desktop::Suspend => {
                 self.leave();
-                kill_current_process_group(Signal::TSTP)?;
+                // The shell waits for the group's leader to stop. If that is us, our children are spared: one that is
+                // stopped half started holds its thread, and the shell would then wait for ever.
+                let stop = if getpgrp() == getpid() { kill_process } else { kill_process_group };
+                stop(getpgrp(), Signal::TSTP)?;
                 self.enter()?;
             }
             Desktop::Redraw => self.forget(),
