@@ -7,6 +7,8 @@ mod extensions;
 mod faults;
 mod harness;
 mod instructions;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod layout;
 mod llama;
 mod mcp;
 mod picture;
