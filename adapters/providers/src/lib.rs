@@ -7,6 +7,7 @@ mod client;
 mod dialect;
 mod factory;
 mod failure;
+mod gather;
 mod gemini;
 mod messages;
 mod portable;

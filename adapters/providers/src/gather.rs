@@ -1,0 +1,79 @@
+//! Lets the chunks of a very quick stream gather, since waking for each costs more than reading it.
+
+use std::time::Duration;
+
+use futures::{Stream, StreamExt, stream};
+use tokio::task::yield_now;
+use tokio::time::{Instant, sleep};
+
+/// A stream is quick once it has brought this many chunks in one window.
+const QUICK: (usize, Duration) = (40, Duration::from_millis(200));
+/// The most that a chunk is held back: a third of a frame.
+const PAUSE: Duration = Duration::from_millis(15);
+
+pub fn gathered<T>(chunks: impl Stream<Item = T>) -> impl Stream<Item = T> {
+    let pace = Pace { since: Instant::now(), chunks: 0, is_quick: false };
+    stream::unfold((Box::pin(chunks), pace), async |(mut chunks, mut pace)| {
+        if pace.count() {
+            // Yielding lets the connection hand on what it has, so a backlog is never slowed.
+            tokio::select! {
+                biased;
+                chunk = chunks.next() => return Some((chunk?, (chunks, pace))),
+                () = yield_now() => sleep(PAUSE).await,
+            }
+        }
+        Some((chunks.next().await?, (chunks, pace)))
+    })
+}
+
+struct Pace {
+    since: Instant,
+    chunks: usize,
+    is_quick: bool,
+}
+
+impl Pace {
+    /// Counts a chunk, and says whether the last whole window was quick.
+    fn count(&mut self) -> bool {
+        self.chunks += 1;
+        if self.since.elapsed() >= QUICK.1 {
+            *self = Self { since: Instant::now(), chunks: 0, is_quick: self.chunks >= QUICK.0 };
+        }
+        self.is_quick
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::SinkExt;
+    use futures::channel::mpsc;
+
+    use super::*;
+
+    /// How late each chunk is on a paused clock. As in hyper, a task hands them on one at a time.
+    async fn delays(sent_at_ms: impl Iterator<Item = u64> + Send + 'static) -> Vec<Duration> {
+        let ((mut sender, receiver), start) = (mpsc::channel(0), Instant::now());
+        tokio::spawn(async move {
+            for due in sent_at_ms.map(|at| start + Duration::from_millis(at)) {
+                if due > Instant::now() {
+                    tokio::time::sleep_until(due).await;
+                }
+                sender.send(due).await.unwrap();
+            }
+        });
+        gathered(receiver).map(|due| due.elapsed()).collect().await
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_short_or_a_slow_stream_is_never_held_back() {
+        assert_eq!(delays(0..150).await, [Duration::ZERO; 150]);
+        assert_eq!(delays((0..150).map(|n| n * 10)).await, [Duration::ZERO; 150]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_quick_stream_gathers_for_one_pause_even_before_a_flood() {
+        let delays = delays((0..500).chain([500; 5000])).await;
+        assert_eq!(delays.len(), 5500);
+        assert!((PAUSE / 2..=PAUSE).contains(delays.iter().max().unwrap()));
+    }
+}
