@@ -6,8 +6,9 @@ use futures::{Stream, StreamExt, stream};
 use tokio::task::yield_now;
 use tokio::time::{Instant, sleep};
 
+const WINDOW: Duration = Duration::from_millis(200);
 /// A stream is quick once it has brought this many chunks in one window.
-const QUICK: (usize, Duration) = (40, Duration::from_millis(200));
+const QUICK_CHUNKS: usize = 40;
 /// The most that a chunk is held back: a third of a frame.
 const PAUSE: Duration = Duration::from_millis(15);
 
@@ -36,8 +37,8 @@ impl Pace {
     /// Counts a chunk, and says whether the last whole window was quick.
     fn count(&mut self) -> bool {
         self.chunks += 1;
-        if self.since.elapsed() >= QUICK.1 {
-            *self = Self { since: Instant::now(), chunks: 0, is_quick: self.chunks >= QUICK.0 };
+        if self.since.elapsed() >= WINDOW {
+            *self = Self { since: Instant::now(), chunks: 0, is_quick: self.chunks >= QUICK_CHUNKS };
         }
         self.is_quick
     }
