@@ -22,33 +22,40 @@ const COLOURS: &[(Color, &str)] =
 
 pub struct Painter {
     has_colour: bool,
-    shown: Buffer,
-    next: Buffer,
+    /// The codes of each row on the screen.
+    shown: Vec<String>,
+    /// Blank between frames.
+    canvas: Buffer,
     cursor: Option<Position>,
 }
 
 impl Painter {
     pub fn new(has_colour: bool) -> Self {
-        Self { has_colour, shown: Buffer::default(), next: Buffer::default(), cursor: None }
+        Self { has_colour, shown: Vec::new(), canvas: Buffer::default(), cursor: None }
     }
 
     pub fn forget(&mut self) {
-        self.shown = Buffer::default();
+        self.shown.clear();
     }
 
     /// Empty if nothing has changed.
     pub fn frame(&mut self, area: Rect, render: impl FnOnce(&mut Buffer) -> Option<Position>) -> String {
-        self.next.resize(area);
-        self.next.reset();
-        let cursor = render(&mut self.next);
-        let (mut codes, width) = (String::new(), usize::from(area.width).max(1));
-        for (y, row) in self.next.content.chunks(width).enumerate() {
-            if self.shown.area != area || row != &self.shown.content[y * width..][..width] {
-                let _ = write!(codes, "\x1b[{}H", y + 1);
-                self.row(row, &mut codes);
+        if self.canvas.area != area {
+            self.canvas = Buffer::empty(area);
+            self.forget();
+        }
+        self.shown.resize(area.height.into(), String::new());
+        let cursor = render(&mut self.canvas);
+        let (mut codes, mut row) = (String::new(), String::new());
+        let rows = self.canvas.content.chunks_mut(usize::from(area.width).max(1));
+        for (y, (cells, shown)) in rows.zip(&mut self.shown).enumerate() {
+            row.clear();
+            take_row(cells, self.has_colour, &mut row);
+            if row != *shown {
+                let _ = write!(codes, "\x1b[{}H{row}", y + 1);
+                std::mem::swap(shown, &mut row);
             }
         }
-        std::mem::swap(&mut self.shown, &mut self.next);
         if std::mem::replace(&mut self.cursor, cursor) == cursor && codes.is_empty() {
             return codes;
         }
@@ -57,36 +64,37 @@ impl Painter {
         format!("\x1b[?2026h\x1b[?25l{codes}{cursor}\x1b[?2026l")
     }
 
-    fn row(&self, cells: &[Cell], codes: &mut String) {
-        let end =
-            cells.iter().rposition(|cell| cell.symbol() != " " || !cell.modifier.is_empty()).map_or(0, |last| last + 1);
-        let (mut x, mut style) = (0, (Color::Reset, Modifier::empty()));
-        while let Some(cell) = cells[..end].get(x) {
-            if std::mem::replace(&mut style, (cell.fg, cell.modifier)) != style {
-                codes.push_str("\x1b[0");
-                codes.extend(
-                    MODIFIERS.iter().filter(|(modifier, _)| cell.modifier.contains(*modifier)).map(|(_, code)| *code),
-                );
-                codes.extend(
-                    COLOURS.iter().filter(|(colour, _)| self.has_colour && cell.fg == *colour).map(|(_, code)| *code),
-                );
-                // Inline code and the chosen row must still stand out.
-                codes.push_str(if !self.has_colour && cell.fg == Color::Cyan && cell.modifier.is_empty() {
-                    ";1m"
-                } else {
-                    "m"
-                });
-            }
-            let symbol = cell.symbol();
-            codes.push_str(symbol);
-            x += if symbol.len() == 1 { 1 } else { symbol.width().max(1) };
-            // Terminals disagree on the width of joined emoji, so the next column is named.
-            if symbol.len() > 4 {
-                let _ = write!(codes, "\x1b[{}G", x + 1);
-            }
-        }
-        codes.push_str(if x < cells.len() { "\x1b[m\x1b[K" } else { "\x1b[m" });
     }
+
+/// Writes a row's codes, and leaves it blank. Most cells are blank already, and are only read once.
+fn take_row(cells: &mut [Cell], has_colour: bool, codes: &mut String) {
+    let end = cells.iter().rposition(|cell| *cell != Cell::EMPTY).map_or(0, |last| last + 1);
+    let (mut x, mut style) = (0, (Color::Reset, Modifier::empty()));
+    while let Some(cell) = cells[..end].get(x) {
+        if std::mem::replace(&mut style, (cell.fg, cell.modifier)) != style {
+            write_style(cell, has_colour, codes);
+        }
+        let symbol = cell.symbol();
+        match symbol.as_bytes() {
+            [byte] => codes.push(char::from(*byte)),
+            _ => codes.push_str(symbol),
+        }
+        x += if symbol.len() == 1 { 1 } else { symbol.width().max(1) };
+        // Terminals disagree on the width of joined emoji, so the next column is named.
+        if symbol.len() > 4 {
+            let _ = write!(codes, "\x1b[{}G", x + 1);
+        }
+    }
+    codes.push_str(if x < cells.len() { "\x1b[m\x1b[K" } else { "\x1b[m" });
+    cells[..end].iter_mut().for_each(Cell::reset);
+}
+
+fn write_style(cell: &Cell, has_colour: bool, codes: &mut String) {
+    codes.push_str("\x1b[0");
+    codes.extend(MODIFIERS.iter().filter(|(modifier, _)| cell.modifier.contains(*modifier)).map(|(_, code)| *code));
+    codes.extend(COLOURS.iter().filter(|(colour, _)| has_colour && cell.fg == *colour).map(|(_, code)| *code));
+    // Inline code and the chosen row must still stand out.
+    codes.push_str(if !has_colour && cell.fg == Color::Cyan && cell.modifier.is_empty() { ";1m" } else { "m" });
 }
 
 #[cfg(test)]

@@ -166,8 +166,10 @@ pub fn draw_line(spans: &[Span<'_>], area: Rect, buffer: &mut Buffer) {
     for span in spans.iter().filter(|_| !area.is_empty()) {
         // Most text is one column for each byte, and need not be split into graphemes and measured.
         if span.content.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-            for at in 0..span.content.len().min(usize::from(area.right() - x)) {
-                buffer[(x, area.y)].set_symbol(&span.content[at..=at]).set_style(span.style);
+            let start = buffer.index_of(area.x, area.y);
+            let cells = &mut buffer.content[start..][usize::from(x - area.x)..area.width.into()];
+            for (cell, byte) in cells.iter_mut().zip(span.content.bytes()) {
+                cell.set_char(byte.into()).set_style(span.style);
                 x += 1;
             }
         } else {
