@@ -46,6 +46,12 @@ pub fn open_resolved(path: &Path) -> Result<File, FileError> {
     regular(exact::open(path, OFlags::RDONLY | GUARD))
 }
 
+/// The same for one of many files that a listing has just shown to be regular. Asking again would cost a search a tenth
+/// of its time, and a FIFO that was swapped in would not block.
+pub fn open_listed(path: &Path) -> io::Result<File> {
+    Ok(exact::open(path, OFlags::RDONLY | GUARD)?.into())
+}
+
 pub(crate) fn regular(opened: Result<OwnedFd, Errno>) -> Result<File, FileError> {
     let file = match opened {
         Ok(handle) => File::from(handle),

@@ -46,7 +46,7 @@ impl Search for TreeSearch {
                 }
                 let mut sink = LineSink::new(entry.path(), query, &matcher, first);
                 let file =
-                    Cancellable { file: support::open_resolved(entry.path()).map_err(std::io::Error::other)?, cancel };
+                    Cancellable { file: support::open_listed(entry.path())?, cancel };
                 searcher.search_reader(&matcher, file, &mut sink)?;
                 Ok(sink.matches)
             }
