@@ -5,9 +5,11 @@ pub mod rewind;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use ports::{Change, Changes, Entry, FileError, Node, SnapshotLimits, State, StoreError, Tree, relative_to};
+use ports::{Change, Changes, Entry, FileError, Mode, Node, SnapshotLimits, State, StoreError, Tree, relative_to};
 
 use crate::outside::{WARM_UP_DELAY, lock};
 use crate::project::Project;
@@ -30,6 +32,8 @@ pub struct Recorder {
     recording: Mutex<Option<Recording>>,
     /// Held while the checkpoint is taken, and while a file is compared and written.
     pub turnstile: async_lock::Mutex<()>,
+    /// The tree has been read once, so the next snapshot reads only what has changed.
+    is_warm: AtomicBool,
 }
 
 #[derive(Default)]
@@ -52,21 +56,23 @@ pub fn keep(outside: &Outside, root: &Path, path: &Path) -> Result<State, FileEr
     found.map(|node| node.try_map(|content| outside.snapshots.keep(root, content))).transpose()
 }
 
-/// Does the slow first reading of the tree while the model thinks. The checkpoint itself is taken as late as can be, so
-/// that what the user saves meanwhile is not counted as the turn's.
-pub fn warm_up(session: &Arc<Session>) {
-    let (outside, waiting) = (session.outside.clone(), Arc::downgrade(session));
-    session.outside.spawner.spawn(Box::pin(async move {
-        outside.clock.sleep(WARM_UP_DELAY).await;
-        let is_useful = |session: &Arc<Session>| {
-            session.inbox.is_busy() && lock(&session.recorder.recording).is_none() && !session.project.holds_home()
-        };
-        if let Some(tree) = waiting.upgrade().filter(is_useful).map(|session| tree(&session.project)) {
-            drop(outside.blocking(move |outside| {
-                outside.snapshots.take(&tree).map(|id| outside.snapshots.release(&tree.root, &id))
-            }));
-        }
-    }));
+/// Does the slow first reading of the tree while the model thinks, when it takes no core from a tool. The checkpoint
+/// itself is taken as late as can be, so that what the user saves meanwhile is not counted as the turn's.
+pub async fn warm_up_during<T>(session: &Session, thinking: impl Future<Output = T>) -> T {
+    let (mut thinking, is_warm) = (pin!(thinking), &session.recorder.is_warm);
+    if is_warm.load(Relaxed) || session.permissions.mode() == Mode::ReadOnly || session.project.holds_home() {
+        return thinking.await;
+    }
+    if let Some(thought) = session.outside.within(WARM_UP_DELAY, &mut thinking).await {
+        return thought;
+    }
+    if !is_warm.swap(true, Relaxed) {
+        let tree = tree(&session.project);
+        drop(session.outside.blocking(move |outside| {
+            outside.snapshots.take(&tree).map(|id| outside.snapshots.release(&tree.root, &id))
+        }));
+    }
+    thinking.await
 }
 
 /// Waits until the change to `path`, or with none a command's, could be undone.
@@ -120,6 +126,7 @@ fn take(session: &Session) -> Result<ports::SnapshotId, String> {
     if session.project.holds_home() {
         return Err("a home folder gets no checkpoint".to_owned());
     }
+    session.recorder.is_warm.store(true, Relaxed);
     session.outside.snapshots.take(&tree(&session.project)).map_err(|error| error.to_string())
 }
 

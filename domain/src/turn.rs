@@ -88,7 +88,7 @@ impl Turn {
         let (mut steps, mut idle_answers, mut is_held) = (0, 0, self.conditions.is_any());
         loop {
             self.unless_interrupted(compaction::make_room(&self.session, &self.model)).await?;
-            let reply = self.ask().await?;
+            let reply = checkpoints::warm_up_during(&self.session.clone(), self.ask()).await?;
             check_stop(&reply)?;
             steps += 1;
             let has_calls = reply.calls().next().is_some();

@@ -15,6 +15,8 @@ pub use exact::open_folder;
 pub use http::{Http, install_cryptography, read_up_to, root_cause};
 pub use lines::bounded_lines;
 pub use process::{GRACE, ProcessGroup};
-pub use protected::{Access, create_private_folder, open_listed, open_protected, open_resolved, read_bounded, read_protected};
+pub use protected::{
+    Access, create_private_folder, open_listed, open_protected, open_resolved, read_bounded, read_protected,
+};
 pub use resolve::{name_for, resolve};
 pub use runtime::TokioRuntime;

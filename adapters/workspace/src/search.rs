@@ -45,8 +45,7 @@ impl Search for TreeSearch {
                     return Ok(0);
                 }
                 let mut sink = LineSink::new(entry.path(), query, &matcher, first);
-                let file =
-                    Cancellable { file: support::open_listed(entry.path())?, cancel };
+                let file = Cancellable { file: support::open_listed(entry.path())?, cancel };
                 searcher.search_reader(&matcher, file, &mut sink)?;
                 Ok(sink.matches)
             }

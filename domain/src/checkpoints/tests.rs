@@ -37,6 +37,20 @@ fn a_turn_that_changes_nothing_takes_no_checkpoint() {
 }
 
 #[test]
+fn the_tree_is_first_read_only_while_the_model_is_slow_and_only_once() {
+    let taken = |settings, script: Vec<Step>| {
+        let world = World::new(script.into_iter().chain([Step::says("ok")]));
+        world.set(settings);
+        world.run();
+        world.record().snapshots_taken
+    };
+    let (usual, read_only) = (r#""permissions": {}"#, r#""permissions": {"mode": "read-only"}"#);
+    assert_eq!(taken(usual, vec![Step::calls("read", json!({"path": "a"}))]), 0);
+    assert_eq!(taken(usual, vec![Step::Stall(""), Step::calls("read", json!({"path": "a"})), Step::Stall("")]), 1);
+    assert_eq!(taken(read_only, vec![Step::Stall("")]), 0);
+}
+
+#[test]
 fn files_and_conversation_go_back_and_forth_also_after_a_restart() {
     let (world, mut running) = after_turns(&[("a", "1\n"), ("a", "2\n"), ("ignored", "3\n")]);
     rewind(&mut running, back(2)).unwrap();

@@ -116,16 +116,10 @@ impl Session {
     }
 
     async fn take_prompt(self: &Arc<Self>, message: UserMessage) -> Result<(), StoreError> {
-        let past = self
-            .journal
-            .past()
-            .map(|past| (past.line.file_records.is_empty(), past.line.last(EntryKind::User).is_none()));
-        let (has_changed_nothing, is_first) = past.unwrap_or((true, true));
+        let is_first = self.journal.past().is_none_or(|past| past.line.last(EntryKind::User).is_none());
         self.catch_up(&message.text)?;
         self.deliver_job_news()?;
-        if has_changed_nothing && self.is_main() {
-            checkpoints::warm_up(self);
-        }
+
         if is_first && self.is_main() {
             let session = self.clone();
             titles::request(self.clone(), &message.text, async move { session.inbox.idle().await });

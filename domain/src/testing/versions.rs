@@ -32,6 +32,7 @@ impl World {
         let (mut snapshots, [a, b, c, d, e]) = (MockSnapshots::new(), std::array::from_fn(|_| self.clone()));
         snapshots.expect_take().returning(move |_| {
             a.record().snapshot = a.tree();
+            a.record().snapshots_taken += 1;
             Ok(SnapshotId("s".into()))
         });
         snapshots.expect_changes().returning(move |_, _| {

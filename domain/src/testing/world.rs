@@ -63,6 +63,7 @@ pub struct Record {
     pub trusted: Option<String>,
     pub allowed: Vec<String>,
     pub snapshot: BTreeMap<std::path::PathBuf, Vec<u8>>,
+    pub snapshots_taken: usize,
     /// The store has no copy of this.
     pub lost_content: Option<&'static str>,
     /// What `HEAD` holds.

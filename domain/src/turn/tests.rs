@@ -100,8 +100,8 @@ fn a_latecomer_is_given_the_work_under_way() {
     assert!(
         matches!(&live[..], [Event::TurnStarted { .. }, Event::ToolStarted { .. }, Event::Output { lines, .. }] if lines == "hang\n")
     );
-    // Past the checkpoint's warm-up, to the command's time limit.
-    (0..2).for_each(|_| assert!(running.runtime.advance()));
+    // To the command's time limit.
+    assert!(running.runtime.advance());
     assert_eq!(running.snapshot().live[1..], [Event::TextDelta { text: "so far".into() }]);
     running.send(Command::Interrupt).unwrap();
     assert_eq!(running.snapshot().live, []);

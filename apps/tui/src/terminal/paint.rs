@@ -63,8 +63,7 @@ impl Painter {
         // Mode 2026 has the terminal show the frame all at once.
         format!("\x1b[?2026h\x1b[?25l{codes}{cursor}\x1b[?2026l")
     }
-
-    }
+}
 
 /// Writes a row's codes, and leaves it blank. Most cells are blank already, and are only read once.
 fn take_row(cells: &mut [Cell], has_colour: bool, codes: &mut String) {
