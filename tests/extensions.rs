@@ -80,10 +80,11 @@ fn a_worktree_leaves_the_checkout_alone_and_is_found_again_by_name() {
     bench.run(&["run", "--worktree", "../up", "go"]).failure(2, "worktree's name");
     bench.run(&["run", "--worktree", "absent", "--continue", "on"]).failure(2, "no worktree `absent`");
 
-    bench.put(".magi/settings.json", r#"{"permissions": {"deny": ["rm"]}}"#);
-    bench.server.play([Step::bash("rm sub/a")]);
+    bench.put(".magi/settings.json", r#"{"permissions": {"deny": ["rm", "read:private"]}}"#);
+    bench.put("private/key", "not committed");
+    bench.server.play([Step::bash("rm sub/a"), Step::calls("read", json!({"path": bench.path("private/key")}))]);
     bench.sh("rm -r ../project.worktrees/fix; $MAGI trust; $MAGI run --worktree fix go").success();
-    assert!(bench.server.results()[0].contains("denies it"));
+    assert!(bench.server.results()[..2].iter().all(|result| result.contains("denies it")));
     assert_eq!(bench.sh("git branch --list 'magi/*' | wc -l").stdout.trim(), "2");
 }
 

@@ -85,6 +85,14 @@ fn a_fork_of_a_compacted_session_sees_what_the_original_does() {
 }
 
 #[test]
+fn a_fork_knows_of_a_rewind_of_files_alone() {
+    let bench = Bench::new([Step::bash("echo 1 >>a"), Step::says("ok"), Step::bash("echo 2 >>a")]);
+    bench.sh("echo 0 >a; $MAGI run one; $MAGI rewind --files-only; $MAGI run -c two").success();
+    bench.sh("$MAGI rewind --turns 2 --session $($MAGI sessions fork)").success();
+    assert_eq!(bench.text("a"), "0\n");
+}
+
+#[test]
 fn an_export_keeps_text_as_text() {
     let bench = Bench::new([Step::bash("echo '```'; echo '</pre><script>'"), Step::says("<img src=x onerror=y>")]);
     bench.run(&["run", "</title><b>"]).success();

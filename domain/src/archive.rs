@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ports::{
-    BlobId, Compaction, EngineError, Entry, EntryKind, SearchHit, SessionChoice, SessionHeader, SessionId,
+    BlobId, Compaction, Cut, EngineError, Entry, EntryKind, SearchHit, SessionChoice, SessionHeader, SessionId,
     SessionSummary, StoreError, StoredConversation,
 };
 
@@ -96,10 +96,8 @@ impl Archive<'_> {
             ..stored.header
         };
 
-        // A checkpoint is its turn's own, and the rewinds have been applied.
-        let is_copied = |(index, kind): &&(usize, _)| {
-            *index < end && !matches!(kind, Some(EntryKind::Checkpoint | EntryKind::Rewound))
-        };
+        // A checkpoint is its turn's own.
+        let is_copied = |(index, kind): &&(usize, _)| *index < end && *kind != Some(EntryKind::Checkpoint);
         let (log, mut copied) = (sessions.create(&header)?, Vec::new());
         for (index, _) in past.line.places.iter().filter(is_copied) {
             let moved = |old: &usize| copied.partition_point(|copy| copy < old);
@@ -108,6 +106,8 @@ impl Archive<'_> {
                     let (kept_from, pinned) = (moved(&old.kept_from), old.pinned.iter().map(moved).collect());
                     Entry::Compacted(Arc::new(Compaction { kept_from, pinned, ..(*old).clone() }))
                 }
+                // These have been applied.
+                Some(Entry::Rewound { cut: Cut::From(_) | Cut::Undone, .. }) => continue,
                 Some(entry) => entry,
                 None => continue,
             };

@@ -6,14 +6,14 @@ use futures::StreamExt;
 use ports::{Fault, Message, ModelEvent, ModelId, ModelRequest, Part, ProviderError, Setup, Stop, UserContent};
 
 use crate::models::Model;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::ends;
 
 /// The model of the settings for this job, or else the session's.
 pub async fn model(session: &Session, chosen: Option<ModelId>) -> Result<Model, String> {
     let id = match chosen {
         Some(id) => id,
-        None => session.model_id().await.map_err(|error| error.message)?.0,
+        None => session.choose_model().await.map_err(|error| error.message)?.0,
     };
     session.config().models.prepare(&id, None).await.map_err(|error| error.message)
 }
@@ -37,13 +37,20 @@ pub async fn ask(session: &Session, model: &Model, system: &str, text: String) -
         };
         session.spend(model.priced(reply.usage));
         let text = reply.text();
-        // Some local servers leave the reasoning in the text.
-        return match (text.rsplit("</think>").next().unwrap_or_default().trim(), reply.stop) {
+        return match (without_reasoning(&text).trim(), reply.stop) {
             (_, Stop::Refused(reason)) => Err(ProviderError::new(Fault::Rejected, reason)),
             ("", _) => Err(ProviderError::new(Fault::Rejected, "the reply was empty")),
             (text, _) => Ok(text.to_owned()),
         };
     }
+}
+
+/// Some local servers leave the reasoning in the text, with or without its opening tag. A mere mention of the tag stays.
+fn without_reasoning(text: &str) -> &str {
+    let is_reasoning = |(before, _): &(&str, &str)| {
+        before.trim_start().starts_with("<think>") || before.is_empty() || before.ends_with('\n')
+    };
+    text.split_once("</think>").filter(is_reasoning).map_or(text, |(_, after)| after)
 }
 
 /// A message as part of a record that another request reads. Tool traffic is cut to `limit` bytes, and words to four times that.

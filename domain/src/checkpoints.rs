@@ -1,21 +1,23 @@
 //! Records what each turn does to files, whether by a tool or by a command.
 
+mod recording;
 mod restore;
 pub mod rewind;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use ports::{Change, Changes, Entry, FileError, Mode, Node, SnapshotLimits, State, StoreError, Tree, relative_to};
+use ports::{
+    Cancel, Change, Changes, Entry, FileError, Mode, Node, SnapshotLimits, State, StoreError, Tree, relative_to,
+};
 
 use crate::outside::{WARM_UP_DELAY, lock};
 use crate::project::Project;
-use crate::service::Session;
-use crate::tools::Job;
+use crate::session::Session;
 use crate::{Outside, diff};
+use recording::Recording;
 pub use restore::restore;
 
 const LIMITS: SnapshotLimits =
@@ -34,16 +36,6 @@ pub struct Recorder {
     pub turnstile: async_lock::Mutex<()>,
     /// The tree has been read once, so the next snapshot reads only what has changed.
     is_warm: AtomicBool,
-}
-
-#[derive(Default)]
-struct Recording {
-    /// Why there is no snapshot.
-    failure: Option<String>,
-    has_run_command: bool,
-    branch: Option<String>,
-    /// As they were before a file tool first changed them. A snapshot lacks those that are ignored or outside.
-    by_tools: BTreeMap<PathBuf, State>,
 }
 
 pub fn tree(project: &Project) -> Tree {
@@ -76,45 +68,43 @@ pub async fn warm_up_during<T>(session: &Session, thinking: impl Future<Output =
 }
 
 /// Waits until the change to `path`, or with none a command's, could be undone.
-pub async fn before_change(job: &Job<'_>, path: Option<&Path>) -> Result<(), String> {
-    let (session, _turn) = (job.session, job.session.recorder.turnstile.lock().await);
+pub async fn before_change(session: &Arc<Session>, path: Option<&Path>, cancel: &Cancel) -> Result<(), String> {
+    let _turn = session.recorder.turnstile.lock().await;
     if lock(&session.recorder.recording).is_none() {
-        let taken = job.look(|session, _| Ok(take(session))).await?;
-        let failure = match taken {
-            Ok(snapshot) => session
-                .top()
-                .journal
-                .record_durably(Entry::Checkpoint { snapshot })
-                .await
-                .map(|()| None)
-                .map_err(|error| error.to_string())?,
-            Err(cause) => Some(cause),
-        };
-        *lock(&session.recorder.recording) = Some(Recording {
-            failure,
-            branch: session.project.branch(&*session.outside.files),
-            ..Recording::default()
-        });
+        let mut recording = Recording::default();
+        match session.look(cancel, |session, _| Ok(take(session))).await? {
+            Ok(snapshot) => {
+                let stored = session.top().journal.record_durably(Entry::Checkpoint { snapshot });
+                stored.await.map_err(|error| error.to_string())?;
+            }
+            Err(cause) => recording.failure = Some(cause),
+        }
+        recording.branch = session.project.branch(&*session.outside.files);
+        *lock(&session.recorder.recording) = Some(recording);
     }
-    let is_ours =
-        |path: &&Path| !path.iter().any(|name| name == ".git") && !session.config().places(session).is_temporary(path);
     let Some(path) = path else {
-        lock(&session.recorder.recording).get_or_insert_default().has_run_command = true;
+        note_command(session);
         return Ok(());
     };
-    let Some(path) = Some(path).filter(is_ours).map(|path| relative_to(path, &session.project.root).to_owned()) else {
+    if path.iter().any(|name| name == ".git") || session.config().places.is_temporary(path) {
         return Ok(());
-    };
-    job.look(move |session, _| {
-        if !lock(&session.recorder.recording).get_or_insert_default().by_tools.contains_key(&path) {
-            let state = keep(&session.outside, &session.project.root, &path);
-            let state = state
+    }
+    let path = relative_to(path, &session.project.root).to_owned();
+    let keeping = session.look(cancel, move |session, _| {
+        if !lock(&session.recorder.recording).get_or_insert_default().knows(&path) {
+            let state = keep(&session.outside, &session.project.root, &path)
                 .map_err(|error| format!("Nothing was changed, since the file could not be saved first: {error}."))?;
-            lock(&session.recorder.recording).get_or_insert_default().by_tools.insert(path, state);
+            lock(&session.recorder.recording).get_or_insert_default().note_original(path, state);
         }
         Ok(())
-    })
-    .await
+    });
+    keeping.await
+}
+
+/// A file tool has put the content with one fingerprint in place of that with the other.
+pub fn note_write(session: &Session, path: &Path, replaced: Option<u64>, written: u64) {
+    let path = relative_to(path, &session.project.root);
+    lock(&session.recorder.recording).iter_mut().for_each(|recording| recording.note_write(path, replaced, written));
 }
 
 /// A command of the user's, such as a formatter, runs as a part of the turn.
@@ -144,18 +134,11 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
     let of_jobs = (session.jobs.running() > 0).then(|| "what a background job changes between turns".to_owned());
     let changes = session.outside.blocking(move |outside| {
         let mut changes = since.map(|snapshot| changes_since(outside, &project, &snapshot)).unwrap_or_default();
-        // If only file tools have worked, any other change is the user's own.
-        if let Some(Recording { has_run_command: false, by_tools, .. }) = &recording {
-            changes.files.retain(|change| by_tools.keys().any(|path| path.starts_with(&change.path)));
+        if let Some(recording) = recording {
+            let moved = recording.branch.clone().zip(project.branch(&*outside.files)).filter(|(from, to)| from != to);
+            recording.correct(outside, &project.root, &mut changes);
+            changes.left_out.extend(moved.map(|(from, to)| format!("git's HEAD: it moved from {from} to {to}")));
         }
-        let branches =
-            recording.as_ref().and_then(|recording| recording.branch.clone()).zip(project.branch(&*outside.files));
-        changes.left_out.extend(
-            branches
-                .filter(|(from, to)| from != to)
-                .map(|(from, to)| format!("git's HEAD: it moved from {from} to {to}")),
-        );
-        add_recorded(outside, &project.root, recording.unwrap_or_default(), &mut changes);
         changes.left_out.extend(of_jobs);
         count_lines(outside, &project.root, &mut changes.files);
         changes
@@ -171,24 +154,6 @@ pub fn changes_since(outside: &Outside, project: &Project, snapshot: &ports::Sna
         left_out: vec![format!("what commands changed: the checkpoint failed: {error}")],
     };
     outside.snapshots.changes(&tree(project), snapshot).unwrap_or_else(lost)
-}
-
-fn add_recorded(outside: &Outside, root: &Path, recording: Recording, changes: &mut Changes) {
-    changes.left_out.extend(
-        recording.failure.filter(|_| recording.has_run_command).map(|cause| format!("what commands changed: {cause}")),
-    );
-    for (path, before) in recording.by_tools {
-        let Err(at) = changes.files.binary_search_by(|change| change.path.cmp(&path)) else { continue };
-        let name = format!("{}: ", path.display());
-        match keep(outside, root, &path) {
-            Ok(after) if after == before => {}
-            Ok(after) => {
-                changes.left_out.retain(|entry| !entry.starts_with(&name));
-                changes.files.insert(at, Change { path, before, after, lines: None });
-            }
-            Err(error) => changes.left_out.push(format!("{name}{error}")),
-        }
-    }
 }
 
 fn count_lines(outside: &Outside, root: &Path, files: &mut [Change]) {

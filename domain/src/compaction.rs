@@ -9,7 +9,7 @@ use ports::{Entry, Event, ModelId};
 
 use crate::models::Model;
 use crate::outside::lock;
-use crate::service::Session;
+use crate::session::Session;
 pub use plan::Urge;
 use plan::{Plan, threshold};
 
@@ -66,10 +66,15 @@ pub async fn make_room(session: &Arc<Session>, model: &Model) -> Result<(), Stri
 
 /// The provider has refused the request as too long. Each refusal in a row lowers the aim further.
 pub async fn after_overflow(session: &Arc<Session>, model: &Model, refusals: u32) -> Result<(), String> {
-    let size = session.journal.context(|context| context.tokens);
+    let (size, has_images) = session.journal.context(|context| (context.tokens, context.has_images()));
     let ceiling = if refusals == 1 { size * 9 / 10 } else { size * 3 / 4 };
-    session.window.learned(&model.spec.id, |learned| learned.ceiling = Some(ceiling));
-    compact(session, model, Urge::Overflowed, "").await
+    let earlier = session.window.learned(&model.spec.id, |learned| learned.ceiling.replace(ceiling));
+    let compacted = compact(session, model, Urge::Overflowed, "").await;
+    // Images can pass a limit on bytes, which says nothing of the window.
+    if has_images {
+        session.window.learned(&model.spec.id, |learned| learned.ceiling = earlier);
+    }
+    compacted
 }
 
 pub async fn compact(session: &Arc<Session>, model: &Model, urge: Urge, focus: &str) -> Result<(), String> {
@@ -78,8 +83,8 @@ pub async fn compact(session: &Arc<Session>, model: &Model, urge: Urge, focus: &
     let Some(Plan { mut compaction, record, summary_tokens }) = planned else { return Ok(()) };
     if !record.is_empty() {
         session.hub.publish(Event::Compacting);
-        let job = summarise::Job { session, window, earlier: compaction.summary, focus, summary_tokens };
-        compaction.summary = job.run(&record).await.map_err(|cause| {
+        let summary = summarise::Summary { session, model, window, earlier: compaction.summary, focus, summary_tokens };
+        compaction.summary = summary.write(&record).await.map_err(|cause| {
             format!("the conversation could not be compacted: {cause}. Nothing is lost: try /compact again, or set `compaction.model`.")
         })?;
     }

@@ -11,9 +11,9 @@ use async_lock::Mutex;
 use ports::{CodeError, LanguageServer, Mode, SourceFile};
 
 use crate::permissions::Reach;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::{count, one_line};
-use crate::tools::{self, Job};
+use crate::tools::{self, Call};
 use presets::Language;
 
 const MAX_FILE_BYTES: usize = 2 << 20;
@@ -52,8 +52,8 @@ fn language_of(session: &Session, path: &Path) -> Option<Language> {
 }
 
 /// What to add to the result of an edit, which has been made whatever happens here.
-pub async fn after_edit(job: &Job<'_>, path: &Path, old: Option<String>, new: String) -> Option<String> {
-    let (session, language) = (job.session, language_of(job.session, path)?);
+pub async fn after_edit(call: &Call<'_>, path: &Path, old: Option<String>, new: String) -> Option<String> {
+    let (session, language) = (call.session, language_of(call.session, path)?);
     let checking = async {
         let Some(server) = server(session, &language).await? else { return Ok(Vec::new()) };
         let errors = |text| server.errors(SourceFile { path: path.to_owned(), language: language.id.clone(), text });
@@ -65,7 +65,7 @@ pub async fn after_edit(job: &Job<'_>, path: &Path, old: Option<String>, new: St
         };
         Ok::<_, String>(caused(before, after))
     };
-    match job.cancel.guard(session.outside.within(language.patience, checking)).await? {
+    match call.cancel.guard(session.outside.within(language.patience, checking)).await? {
         Some(Ok(errors)) => describe(&session.project.show(path), &errors),
         Some(Err(cause)) => {
             let mut slots = session.extensions.diagnostics.0.lock().await;

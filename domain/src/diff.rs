@@ -1,6 +1,8 @@
 //! Line diffs, as the hunks of a unified diff.
 
+use std::borrow::Cow;
 use std::fmt::Write;
+use std::str::Utf8Chunk;
 use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
@@ -45,12 +47,17 @@ pub fn is_drawable(content: &[u8]) -> bool {
 }
 
 pub fn between_bytes(old: &[u8], new: &[u8]) -> Diff {
-    between(&String::from_utf8_lossy(old), &String::from_utf8_lossy(new))
+    between(&spelled(old), &spelled(new))
 }
 
-/// `new`, with one hunk of its diff from `old` taken back. Every other byte stays.
-pub fn without_hunk(old: &[u8], new: &[u8], hunk: usize) -> Option<Vec<u8>> {
-    let hunks = between_bytes(old, new).hunks;
+/// Bytes that are not UTF-8 stand as in `\xe9`, so that two of them never look the same.
+fn spelled(bytes: &[u8]) -> Cow<'_, str> {
+    let chunk = |chunk: Utf8Chunk<'_>| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(chunk).collect(), Cow::Borrowed)
+}
+
+/// `new`, with one of its `hunks` from `old` taken back. Every other byte stays.
+pub fn without_hunk(old: &[u8], new: &[u8], hunks: &str, hunk: usize) -> Option<Vec<u8>> {
     let mut spans = hunks.split('\n').filter(|line| line.starts_with("@@")).nth(hunk)?.split(' ').skip(1);
     let mut range = || {
         let (start, length) = spans.next()?[1..].split_once(',')?;

@@ -4,7 +4,7 @@ use ports::{Cancel, Exit};
 use serde_json::{Value, json};
 
 use crate::permissions::{Reach, name_fits, obstacle_in};
-use crate::service::Session;
+use crate::session::Session;
 use crate::settings::{Hook, HookSettings};
 use crate::text::{ends, one_line};
 use crate::tools;

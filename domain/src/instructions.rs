@@ -14,6 +14,11 @@ const MAX_FILE_BYTES: u64 = 256 << 10;
 const MAX_TOTAL_BYTES: usize = 1 << 20;
 const LINKS_OUTSIDE: &str = "left out, because it links to a file outside the project";
 
+const NOT_OPEN: &str = "left out, because it may hold secrets or a rule denies reading it";
+
+/// Whether a file may be read unasked.
+type IsOpen<'a> = &'a dyn Fn(&Path) -> bool;
+
 #[derive(Debug, Default)]
 pub struct Guides {
     pub guides: Vec<Guide>,
@@ -28,11 +33,14 @@ impl Guides {
         project: &Project,
         (kind, path): (GuideKind, &Path),
         is_known: impl Fn(&Path) -> bool,
+        is_open: IsOpen<'_>,
     ) -> Result<(), FileError> {
         let canonical = files.resolve(path)?;
         let comes_with_project = matches!(kind, GuideKind::Project | GuideKind::Folder);
         if comes_with_project && !canonical.starts_with(&project.root) {
             self.diagnostics.push(Diagnostic::new(path, LINKS_OUTSIDE));
+        } else if (kind == GuideKind::Folder || (comes_with_project && canonical != path)) && !is_open(&canonical) {
+            self.diagnostics.push(Diagnostic::new(path, NOT_OPEN));
         } else if !is_known(&canonical) && self.guides.iter().all(|guide| guide.canonical != canonical) {
             let decoded = read_text(files, &canonical, MAX_FILE_BYTES).map_err(|error| match error {
                 FileError::NotFound if files.kind(path) == Ok(FileKind::Link) => {
@@ -50,7 +58,12 @@ impl Guides {
 }
 
 /// The user's guide, the project's, then the listed files. Any that is there but cannot be used stops the start.
-pub fn at_start(files: &dyn Files, project: &Project, settings: &Settings) -> Result<Guides, EngineError> {
+pub fn at_start(
+    files: &dyn Files,
+    project: &Project,
+    settings: &Settings,
+    is_open: IsOpen<'_>,
+) -> Result<Guides, EngineError> {
     let usual = [(GuideKind::User, &project.home), (GuideKind::Project, &project.root)];
     let usual = usual.map(|(kind, folder)| (kind, folder.join(FILE_NAME), String::new()));
     let listed = settings.instructions.files.iter().enumerate();
@@ -60,7 +73,7 @@ pub fn at_start(files: &dyn Files, project: &Project, settings: &Settings) -> Re
     let mut found = Guides::default();
     for (kind, path, key) in usual.into_iter().chain(listed) {
         let stop = |cause: String| EngineError::usage(format!("{key}{}: {cause}", path.display()));
-        match found.load(files, project, (kind, &path), |_| false) {
+        match found.load(files, project, (kind, &path), |_| false, is_open) {
             Err(FileError::NotFound) if kind != GuideKind::Listed => {}
             loaded => loaded.map_err(|error| stop(error.to_string()))?,
         }
@@ -72,7 +85,13 @@ pub fn at_start(files: &dyn Files, project: &Project, settings: &Settings) -> Re
 }
 
 /// The guides from each touched path's folder up to the root, nearest first, apart from those `loaded` already.
-pub fn for_paths(files: &dyn Files, project: &Project, touched: &[PathBuf], loaded: &HashSet<PathBuf>) -> Guides {
+pub fn for_paths(
+    files: &dyn Files,
+    project: &Project,
+    touched: &[PathBuf],
+    loaded: &HashSet<PathBuf>,
+    is_open: IsOpen<'_>,
+) -> Guides {
     let (mut found, mut visited) = (Guides::default(), HashSet::new());
     for path in touched.iter().filter_map(|path| files.resolve(path).ok()) {
         let is_folder = files.kind(&path) == Ok(FileKind::Folder);
@@ -84,7 +103,7 @@ pub fn for_paths(files: &dyn Files, project: &Project, touched: &[PathBuf], load
             }
             let root_guide = files.resolve(&project.root.join(FILE_NAME));
             let is_known = |canonical: &Path| loaded.contains(canonical) || root_guide.as_deref() == Ok(canonical);
-            if let Err(error) = found.load(files, project, (GuideKind::Folder, &candidate), is_known) {
+            if let Err(error) = found.load(files, project, (GuideKind::Folder, &candidate), is_known, is_open) {
                 found.diagnostics.push(Diagnostic::new(candidate, format!("not loaded: {error}")));
             }
         }

@@ -25,6 +25,7 @@ mod properties;
 mod review;
 mod secrets;
 mod service;
+mod session;
 mod settings;
 mod skills;
 mod subagents;

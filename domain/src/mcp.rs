@@ -14,7 +14,7 @@ use ports::{EngineError, McpReport, McpServer, ToolSpec};
 
 use crate::outside::WARM_UP_DELAY;
 use crate::outside::lock;
-use crate::service::Session;
+use crate::session::Session;
 pub use names::{PREFIX, spelled_as_sent};
 pub use server::{Host, Server, Tool};
 pub use settings::{check, secrets};

@@ -12,17 +12,20 @@ mod rules;
 mod script;
 mod watch;
 
+use std::cell::LazyCell;
 use std::net::IpAddr;
 use std::path::Path;
 use std::sync::Mutex;
 
-use ports::{Answer, Approval, Confinement, Event, Level, Mode, SandboxLevel, Subject};
+use ports::{Answer, Approval, Confinement, Environment, Event, Files, Level, Mode, SandboxLevel, Subject};
 use serde_json::{Map, Value, json};
 
 use crate::mcp::Tool;
 use crate::outside::lock;
-use crate::service::Session;
-use crate::tools::Job;
+use crate::project::Project;
+use crate::session::Session;
+use crate::settings::Settings;
+use crate::tools::Call;
 use approvals::Approvals;
 pub use explain::{mode_text, obstacle_in, weakness};
 pub use places::{Places, is_dotenv};
@@ -57,7 +60,7 @@ pub async fn sandbox_level(session: &Session) -> SandboxLevel {
     if let Some(level) = session.hub.status().sandbox {
         return level;
     }
-    let sandbox = session.outside.shell.sandbox(session.config().places(session).fence(Mode::Workspace)).await;
+    let sandbox = session.outside.shell.sandbox(session.config().places.fence(Mode::Workspace)).await;
     weakness(&sandbox).into_iter().for_each(|text| session.hub.warn(text));
     session.hub.update(|status| status.sandbox = Some(sandbox.level));
     sandbox.level
@@ -65,13 +68,13 @@ pub async fn sandbox_level(session: &Session) -> SandboxLevel {
 
 /// How a command is to be confined, if it may run at all.
 pub async fn clear_command(
-    job: &Job<'_>,
+    call: &Call<'_>,
     script: &str,
     wanted: Reach,
     reason: Option<String>,
 ) -> Result<Option<Confinement>, String> {
-    let (verdict, confinement) = judge_command(job.session, script, wanted).await;
-    settle(job, verdict, || Subject::Command { script: script.to_owned() }, reason).await.map(|()| confinement)
+    let (verdict, confinement) = judge_command(call.session, script, wanted).await;
+    settle(call, verdict, || Subject::Command { script: script.to_owned() }, reason).await.map(|()| confinement)
 }
 
 /// How a command that the user set up is to be confined. Nobody is asked, so with no sandbox it takes a rule.
@@ -92,20 +95,19 @@ async fn judge_command(session: &Session, script: &str, wanted: Reach) -> (Verdi
     let has_sandbox = mode != Mode::Full && sandbox_level(session).await != SandboxLevel::None;
     let wanted = if config.settings.permissions.network { wanted.max(Reach::Network) } else { wanted };
     let (verdict, reach) = judge(session, |policy| policy.command(script, wanted, has_sandbox));
-    let confinement =
-        || Confinement { fence: config.places(session).fence(mode), has_network: reach == Reach::Network };
+    let confinement = || Confinement { fence: config.places.fence(mode), has_network: reach == Reach::Network };
     (verdict, (has_sandbox && reach != Reach::Outside).then(confinement))
 }
 
-pub async fn clear_tool(job: &Job<'_>, tool: &Tool, arguments: &Map<String, Value>) -> Result<(), String> {
-    let verdict = judge(job.session, |policy| policy.tool(&tool.spec.name, tool.only_reads));
+pub async fn clear_tool(call: &Call<'_>, tool: &Tool, arguments: &Map<String, Value>) -> Result<(), String> {
+    let verdict = judge(call.session, |policy| policy.tool(&tool.spec.name, tool.only_reads));
     let subject = || Subject::Tool { name: tool.spec.name.clone(), arguments: format!("{:#}", json!(arguments)) };
-    settle(job, verdict, subject, None).await
+    settle(call, verdict, subject, None).await
 }
 
-pub async fn clear_fetch(job: &Job<'_>, url: &str, host: &str) -> Result<(), String> {
-    let verdict = judge(job.session, |policy| policy.fetch(host));
-    settle(job, verdict, || Subject::Fetch { url: url.to_owned() }, None).await
+pub async fn clear_fetch(call: &Call<'_>, url: &str, host: &str) -> Result<(), String> {
+    let verdict = judge(call.session, |policy| policy.fetch(host));
+    settle(call, verdict, || Subject::Fetch { url: url.to_owned() }, None).await
 }
 
 /// A private address is never asked about: the question would look like any other.
@@ -119,19 +121,35 @@ pub fn check_addresses(session: &Session, host: &str, addresses: &[IpAddr]) -> R
 }
 
 /// Whether the command is known to change nothing.
-pub fn only_reads(command: &str) -> bool {
-    harmless::only_reads(&script::Script::parse(command), |_| true)
+pub fn writes_nothing(command: &str) -> bool {
+    harmless::writes_nothing(&script::Script::parse(command))
 }
 
-pub async fn clear_read(job: &Job<'_>, path: &Path) -> Result<(), String> {
-    let verdict = judge(job.session, |policy| policy.read(path));
-    settle(job, verdict, || Subject::Read { path: job.session.project.show(path) }, None).await
+/// Tells whether a file may be sent to the model with no call and no question, as a guide is. It needs no session.
+pub fn open_to_read<'a>(
+    files: &'a dyn Files,
+    project: &'a Project,
+    settings: &'a Settings,
+    environment: &'a Environment,
+) -> impl Fn(&Path) -> bool + 'a {
+    let places = LazyCell::new(move || Places::find(files, project, settings, environment, None));
+    let rules = Rules { allow: Vec::new(), deny: settings.permissions.deny.clone() };
+    move |path| {
+        let policy =
+            Policy { mode: Mode::Workspace, rules: &rules, places: &places, has_network: false, project, files };
+        policy.read(path) == Verdict::Allow
+    }
 }
 
-pub async fn clear_change(job: &Job<'_>, path: &Path, hunks: &str) -> Result<(), String> {
-    let diff = || job.session.config().secrets.mask(hunks).into_owned();
-    let verdict = judge(job.session, |policy| policy.change(path));
-    settle(job, verdict, || Subject::Change { path: job.session.project.show(path), diff: diff() }, None).await
+pub async fn clear_read(call: &Call<'_>, path: &Path) -> Result<(), String> {
+    let verdict = judge(call.session, |policy| policy.read(path));
+    settle(call, verdict, || Subject::Read { path: call.session.project.show(path) }, None).await
+}
+
+pub async fn clear_change(call: &Call<'_>, path: &Path, hunks: &str) -> Result<(), String> {
+    let diff = || call.session.config().secrets.mask(hunks).into_owned();
+    let verdict = judge(call.session, |policy| policy.change(path));
+    settle(call, verdict, || Subject::Change { path: call.session.project.show(path), diff: diff() }, None).await
 }
 
 fn judge<T>(session: &Session, ask: impl FnOnce(&Policy<'_>) -> T) -> T {
@@ -140,7 +158,7 @@ fn judge<T>(session: &Session, ask: impl FnOnce(&Policy<'_>) -> T) -> T {
     ask(&Policy {
         mode: session.permissions.mode(),
         rules: &rules,
-        places: config.places(session),
+        places: &config.places,
         has_network: config.settings.permissions.network,
         project: &session.project,
         files: &*session.outside.files,
@@ -149,12 +167,12 @@ fn judge<T>(session: &Session, ask: impl FnOnce(&Policy<'_>) -> T) -> T {
 
 /// The error is for the model.
 async fn settle(
-    job: &Job<'_>,
+    call: &Call<'_>,
     verdict: Verdict,
     subject: impl FnOnce() -> Subject,
     reason: Option<String>,
 ) -> Result<(), String> {
-    let (session, call_id) = (job.session.top(), job.session.full_call_id(job.call_id));
+    let (session, call_id) = (call.session.top(), call.session.full_call_id(call.id));
     let (cause, rules) = match verdict {
         Verdict::Allow => return Ok(()),
         Verdict::Refuse(cause) => return Err(format!("Refused: {cause}. Do not try to get round this.")),
@@ -169,9 +187,9 @@ async fn settle(
         ));
     }
     let reason =
-        if job.session.is_main() { reason } else { Some(format!("(a subagent) {}", reason.unwrap_or_default())) };
+        if call.session.is_main() { reason } else { Some(format!("(a subagent) {}", reason.unwrap_or_default())) };
     let approval = Approval { call_id, subject: subject(), cause, reason, rules: written.clone() };
-    match session.permissions.approvals.ask(&session.hub, approval, job.cancel).await {
+    match session.permissions.approvals.ask(&session.hub, approval, call.cancel).await {
         Some(Answer::Once) => Ok(()),
         Some(Answer::Always) => {
             lock(&session.config().rules).allow.extend(rules);

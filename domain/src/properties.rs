@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::diff::{between, without_hunk};
 use crate::permissions::Rule;
 use crate::secrets::is_secret_variable;
-use crate::testing::{Disk, Step, World, project, seeded};
+use crate::testing::{Disk, Step, World, project};
 use crate::tools::{check_image, plan_text};
 
 fn result_of(file: &[u8], tool: &str, arguments: serde_json::Value) -> ToolResult {
@@ -18,7 +18,7 @@ fn result_of(file: &[u8], tool: &str, arguments: serde_json::Value) -> ToolResul
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 96, ..seeded() })]
+    #![proptest_config(ProptestConfig::with_cases(96))]
 
     #[test]
     fn a_rule_that_is_saved_reads_back_the_same(text in "((run|Network|outside|read|edit|fetch|private): ?|mcp__){0,2}[a-cA-C *./:_é-]{0,12}") {
@@ -37,7 +37,8 @@ proptest! {
     fn taking_back_every_hunk_gives_the_old_file(old in "([abc]?\r?\n){0,30}a?", new in "([abc]?\r?\n){0,30}a?") {
         let mut current = new.into_bytes();
         for _ in 0..40 {
-            current = without_hunk(old.as_bytes(), &current, 0).unwrap_or(current);
+            let hunks = between(&old, str::from_utf8(&current).unwrap()).hunks;
+            current = without_hunk(old.as_bytes(), &current, &hunks, 0).unwrap_or(current);
         }
         prop_assert_eq!(between(&old, str::from_utf8(&current).unwrap()).hunks, "");
     }

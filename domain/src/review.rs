@@ -6,6 +6,7 @@ mod pairs;
 mod renames;
 mod revert;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -43,9 +44,11 @@ pub enum Whose {
 impl Review {
     pub async fn diff(&self, scope: DiffScope) -> Result<Vec<FileDiff>, EngineError> {
         let (review, is_git) = (self.clone(), scope != DiffScope::LastTurn);
-        let mut olds = self.outside.blocking(move |_| review.olds(&scope)).await?;
-        let unread = olds.split_off(olds.len().min(MAX_DRAWN_FILES)).into_iter().map(Pair::unread);
-        let pairs = self.spread(olds, move |review, olds| pairs::load(review, olds, is_git)).await;
+        let mut olds = self.outside.blocking(move |_| review.suspects(&scope)).await?;
+        let unread = olds.split_off(olds.len().min(MAX_DRAWN_FILES));
+        let unread =
+            self.spread(unread, |review, olds| olds.into_iter().map(|old| Pair::unread(review, old)).collect()).await;
+        let pairs = self.spread(olds, move |review, olds| pairs::differing(review, &olds, is_git).collect()).await;
         let pairs = self.outside.blocking(|_| renames::join(pairs)).await.into_iter().chain(unread).collect();
         Ok(self.spread(pairs, |_, pairs| pairs.iter().map(Pair::diff).collect()).await)
     }
@@ -69,9 +72,21 @@ impl Review {
 
     /// Blocks. The same files as `diff` gives, with their contents.
     fn pairs(&self, scope: &DiffScope) -> Result<Vec<Pair>, EngineError> {
-        let mut olds = self.olds(scope)?;
+        let mut olds = self.suspects(scope)?;
         olds.truncate(MAX_DRAWN_FILES);
-        Ok(renames::join(pairs::load(self, olds, *scope != DiffScope::LastTurn)))
+        Ok(renames::join(pairs::differing(self, &olds, *scope != DiffScope::LastTurn).collect()))
+    }
+
+    /// Blocks. After a copy of the repository git suspects every file, and those must not crowd out the real changes.
+    fn suspects(&self, scope: &DiffScope) -> Result<Vec<(PathBuf, State)>, EngineError> {
+        let mut olds = self.olds(scope)?;
+        if olds.len() > MAX_DRAWN_FILES {
+            let known: Vec<_> = olds.iter().filter(|(_, state)| state.is_some()).cloned().collect();
+            let pairs = pairs::differing(self, &known, *scope != DiffScope::LastTurn);
+            let changed: HashSet<_> = pairs.map(|pair| pair.path).collect();
+            olds.retain(|(path, state)| state.is_none() || changed.contains(path));
+        }
+        Ok(olds)
     }
 
     /// Blocks. The paths that may have changed, each as it was.

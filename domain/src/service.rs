@@ -1,17 +1,12 @@
 //! The engine: the one door through which every frontend works.
 
 mod archiving;
-mod config;
 mod doctor;
 mod extending;
 mod hosting;
-mod inbox;
-mod input;
 mod queries;
 mod reviewing;
-mod session;
 mod updating;
-mod work;
 
 use std::sync::{Arc, Mutex};
 
@@ -24,9 +19,8 @@ use crate::hub::Hub;
 use crate::outside::lock;
 use crate::project::Project;
 use crate::review::Reverts;
+use crate::session::{Config, Habits, Session};
 use crate::{Outside, mcp, permissions, settings, summaries};
-pub use config::Config;
-pub use session::Session;
 
 /// Serves one launch, with one current session at a time.
 pub struct SessionEngine {
@@ -34,6 +28,8 @@ pub struct SessionEngine {
     launch: Arc<Launch>,
     hub: Arc<Hub>,
     current: Mutex<Option<Arc<Session>>>,
+    /// Those of the engine that its client had before.
+    inherited: Mutex<Option<Habits>>,
     file_index: Arc<queries::FileIndex>,
     reverts: Arc<Reverts>,
     /// Raised when the update ends, or to end it.
@@ -47,9 +43,11 @@ impl Engine for SessionEngine {
             Command::Open { session } => self.open(session).await,
             Command::Prompt { prompt, delivery } => self.session()?.prompt(prompt, delivery).await,
             Command::Shell { command, share } => self.session()?.shell(command, share),
-            Command::Interrupt => self.session().map(|session| match session.inbox.is_busy() {
-                true => session.inbox.interrupt(),
-                false => self.cancel_update(),
+            Command::Interrupt => self.session().map(|session| {
+                if !session.inbox.is_busy() {
+                    self.cancel_update();
+                }
+                session.inbox.interrupt();
             }),
             Command::CheckForUpdate => self.check_for_update().await,
             Command::Update => self.update(),
@@ -110,6 +108,7 @@ impl SessionEngine {
             launch: Arc::new(launch),
             hub: Arc::default(),
             current: Mutex::default(),
+            inherited: Mutex::default(),
             file_index: Arc::default(),
             reverts: Arc::default(),
             updating: Mutex::default(),
@@ -139,8 +138,9 @@ impl SessionEngine {
     async fn open(&self, choice: SessionChoice) -> Result<(), EngineError> {
         self.check_idle()?;
         let previous = self.session().ok();
+        let habits = previous.as_deref().map(Session::habits).or_else(|| lock(&self.inherited).clone());
         let (outside, launch, hub) = (self.outside.clone(), self.launch.clone(), self.hub.clone());
-        let opening = self.outside.blocking(move |_| Session::open(outside, launch, hub, &choice, previous));
+        let opening = self.outside.blocking(move |_| Session::open(outside, launch, hub, &choice, previous, habits));
         let session = opening.await?;
         lock(&self.current)
             .replace(session.clone())
@@ -148,7 +148,7 @@ impl SessionEngine {
             .inspect(|left| left.leave());
         mcp::warm_up(&session);
         // With no model the session still opens, so that one can be set up. Its first prompt says what is wrong.
-        let _ = session.model_id().await;
+        let _ = session.choose_model().await;
         Ok(())
     }
 
@@ -160,6 +160,13 @@ impl SessionEngine {
     ) -> Result<(), EngineError> {
         let config = self.config().await?;
         let name = match config.models.directory.get(&provider) {
+            Ok(known)
+                if credential.is_none() && base_url.as_deref().is_some_and(|url| known.would_leak_key_to(url)) =>
+            {
+                return Err(EngineError::usage(format!(
+                    "{provider} has a stored key for another server; give a key for this one, or another name"
+                )));
+            }
             Ok(known) => known.name.clone(),
             Err(_) if base_url.is_some() && !provider.is_empty() && !provider.contains('/') => provider,
             Err(unknown) => return Err(unknown),
@@ -172,7 +179,7 @@ impl SessionEngine {
             return Err(EngineError::usage("a key is one word, and this is not"));
         }
         let saving = self.outside.blocking(move |outside| {
-            credential.map_or(Ok(()), |credential| outside.profile.save_credential(&name, &credential))?;
+            credential.map_or(Ok(()), |credential| outside.profile.save_credential(&name, credential))?;
             let key = ["providers".to_owned(), name, "base_url".to_owned()];
             base_url.map_or(Ok(()), |url| outside.profile.save_setting(&key, &json!(url)))
         });

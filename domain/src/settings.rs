@@ -23,6 +23,8 @@ const MAX_BYTES: u64 = 1 << 20;
 pub struct Loaded {
     pub settings: Settings,
     pub warnings: Vec<Diagnostic>,
+    /// The project's settings were trusted, and have changed since.
+    pub has_lapsed_trust: bool,
 }
 
 pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loaded, EngineError> {
@@ -30,13 +32,19 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
     let user_path = project.home.join("settings.json");
     let mut sources: Vec<_> =
         read(outside, &user_path)?.map(|text| Source { path: user_path, text }).into_iter().collect();
-    match project::sources(outside, project)? {
-        Some((own, TrustReport { trusted: true, .. })) => sources.extend(own),
-        Some((own, _)) => warnings.extend(own.into_iter().map(|Source { path, .. }| {
-            Diagnostic::new(path, "not applied until you trust it; run `magi trust` to see and accept it")
-        })),
-        None => {}
+    let was_trusted = || outside.profile.trusted_settings(&project.origin).map(|text| text.is_some());
+    let mut untrusted = Vec::new();
+    match project::sources(outside, project) {
+        Ok(Some((own, TrustReport { trusted: true, .. }))) => sources.extend(own),
+        Ok(Some((own, _))) => untrusted = own,
+        Ok(None) => {}
+        // What was never trusted must not be able to stop a start.
+        Err(error) if !was_trusted()? => warnings.push(Diagnostic::new(&project.origin, error.message)),
+        Err(error) => return Err(error),
     }
+    let has_lapsed_trust = !untrusted.is_empty() && was_trusted()?;
+    let advice = "not applied until you trust it; run `magi trust` to see and accept it";
+    warnings.extend(untrusted.iter().map(|source| Diagnostic::new(&source.path, advice)));
     for source in sources {
         let mut value = source.parse(outside).map_err(|cause| source.invalid(cause))?;
         let unknown = layer::check(&mut value).map_err(|cause| source.invalid(cause))?;
@@ -65,7 +73,13 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
     for rule in &flags.allow {
         settings.permissions.allow.push(rule.parse().map_err(|cause| EngineError::usage(format!("--allow: {cause}")))?);
     }
-    Ok(Loaded { settings, warnings })
+    let deny = &mut settings.permissions.deny;
+    deny.extend(untrusted.iter().flat_map(|source| source.denials(outside)));
+    // What is not committed, as a secret is not, lies in the main checkout.
+    if project.origin != project.root {
+        deny.extend(deny.iter().filter_map(|rule| rule.in_checkout(&project.origin)).collect::<Vec<_>>());
+    }
+    Ok(Loaded { settings, warnings, has_lapsed_trust })
 }
 
 pub fn settings_schema() -> Value {

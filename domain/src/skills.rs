@@ -3,7 +3,7 @@
 mod discovery;
 pub mod frontmatter;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ports::{Diagnostic, Files, SkillReport, SkillState};
 
@@ -31,25 +31,23 @@ impl Skills {
         self.0.iter().flat_map(|skill| skill.diagnostics.iter().map(|message| Diagnostic::new(&skill.path, message)))
     }
 
-    /// A skill's instructions, or one of its other files.
-    pub fn load(&self, files: &dyn Files, name: &str, file: Option<&str>) -> Result<String, String> {
-        let skill = self.usable(name)?;
-        let folder = skill.path.parent().unwrap_or(&skill.path);
-        let read = |path: &Path| {
-            read_text(files, path, MAX_BYTES)
-                .map(|decoded| decoded.text)
-                .map_err(|error| format!("{}: {error}", path.display()))
-        };
-        let Some(file) = file.filter(|file| !file.is_empty()) else {
-            let text = read(&skill.path)?;
-            let body = frontmatter::parse(&text)?.body.trim();
-            return Ok(format!("Skill `{name}`. Its other files are in {}.\n\n{body}", folder.display()));
-        };
+    /// A skill's instructions.
+    pub fn load(&self, files: &dyn Files, name: &str) -> Result<String, String> {
+        let path = &self.usable(name)?.path;
+        let (text, folder) = (read(files, path)?, path.parent().unwrap_or(path));
+        let body = frontmatter::parse(&text)?.body.trim();
+        Ok(format!("Skill `{name}`. Its other files are in {}.\n\n{body}", folder.display()))
+    }
+
+    /// Where one of a skill's other files is.
+    pub fn locate(&self, files: &dyn Files, name: &str, file: &str) -> Result<PathBuf, String> {
+        let path = &self.usable(name)?.path;
+        let folder = path.parent().unwrap_or(path);
         let target = files.resolve(&folder.join(file)).map_err(|error| format!("{file}: {error}"))?;
         if !target.starts_with(folder) {
             return Err(format!("{file} is outside the folder of the skill `{name}`."));
         }
-        read(&target)
+        Ok(target)
     }
 
     fn usable(&self, name: &str) -> Result<&SkillReport, String> {
@@ -66,6 +64,11 @@ impl Skills {
             }
         }
     }
+}
+
+pub fn read(files: &dyn Files, path: &Path) -> Result<String, String> {
+    let decoded = read_text(files, path, MAX_BYTES);
+    decoded.map(|decoded| decoded.text).map_err(|error| format!("{}: {error}", path.display()))
 }
 
 #[cfg(test)]

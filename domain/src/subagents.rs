@@ -7,12 +7,12 @@ use std::sync::Arc;
 use async_lock::Semaphore;
 use futures::future::BoxFuture;
 use futures::{FutureExt, StreamExt, select_biased};
-use ports::{Cancel, Detail, Entry, Event, Level, Message, Outcome, Part, Setup, UserMessage};
+use ports::{Cancel, Detail, Entry, Event, Level, Message, Outcome, Part, Setup, ToolCall, UserMessage};
 use serde::Deserialize;
 
-use crate::service::Session;
+use crate::session::{Session, Wish};
 use crate::text::one_line;
-use crate::tools::{self, INTERRUPTED, Job, Output};
+use crate::tools::{self, Call, INTERRUPTED, Output};
 pub use profiles::{Profile, Profiles};
 
 const ROLE: &str = "\n# Your role\nAnother agent has handed you one task. Nobody can answer questions. Your last message \
@@ -42,8 +42,8 @@ pub fn allows(profile: &Profile, tool: &str) -> bool {
     !WITHHELD.contains(&tool) && profile.allows(tool)
 }
 
-pub async fn run(job: &Job<'_>, Arguments { task, profile }: Arguments) -> Result<Output, String> {
-    let (parent, subagents) = (job.session, &job.session.extensions.subagents);
+pub async fn run(call: &Call<'_>, Arguments { task, profile }: Arguments) -> Result<Output, String> {
+    let (parent, subagents) = (call.session, &call.session.extensions.subagents);
     if task.trim().is_empty() {
         return Err("`task` is empty.".to_owned());
     }
@@ -58,7 +58,7 @@ pub async fn run(job: &Job<'_>, Arguments { task, profile }: Arguments) -> Resul
             profile.name
         ));
     }
-    let _place = job.cancel.guard(subagents.places.acquire()).await.ok_or(INTERRUPTED)?;
+    let _place = call.cancel.guard(subagents.places.acquire()).await.ok_or(INTERRUPTED)?;
 
     let inherited = parent.journal.context(|context| context.setup.as_deref().cloned()).unwrap_or_default();
     let setup = Setup {
@@ -66,8 +66,8 @@ pub async fn run(job: &Job<'_>, Arguments { task, profile }: Arguments) -> Resul
         tools: inherited.tools.into_iter().filter(|tool| allows(&profile, &tool.name)).collect(),
         ..inherited
     };
-    let child = Session::subagent(parent, job.call_id, profile, setup);
-    let outcome = follow(job, &child, task).await;
+    let child = Session::subagent(parent, call.id, profile, setup);
+    let outcome = follow(call, &child, task).await;
     let said = child.journal.context(|context| match context.messages.last() {
         Some(Message::Assistant(reply)) => reply.text(),
         _ => String::new(),
@@ -86,14 +86,14 @@ pub async fn run(job: &Job<'_>, Arguments { task, profile }: Arguments) -> Resul
 }
 
 /// Runs its one turn, and shows what it does as the output of the parent's call.
-async fn follow(job: &Job<'_>, child: &Arc<Session>, task: String) -> Outcome {
+async fn follow(call: &Call<'_>, child: &Arc<Session>, task: String) -> Outcome {
     let mut events = child.hub.subscribe().events.fuse();
-    let mut working = turn(child.clone(), task, job.cancel.clone()).fuse();
+    let mut working = turn(child.clone(), task, call.cancel.clone()).fuse();
     loop {
         select_biased! {
-            numbered = events.select_next_some() => relay(job, numbered.event),
+            numbered = events.select_next_some() => relay(call, numbered.event),
             outcome = working => {
-                std::iter::from_fn(|| events.next().now_or_never().flatten()).for_each(|late| relay(job, late.event));
+                std::iter::from_fn(|| events.next().now_or_never().flatten()).for_each(|late| relay(call, late.event));
                 return outcome;
             }
         }
@@ -103,26 +103,26 @@ async fn follow(job: &Job<'_>, child: &Arc<Session>, task: String) -> Outcome {
 /// Boxed, since a turn holds its calls and this call holds a turn.
 fn turn(child: Arc<Session>, task: String, cancel: Cancel) -> BoxFuture<'static, Outcome> {
     Box::pin(async move {
-        match child.begin(UserMessage { text: task, attachments: Vec::new() }, cancel).await {
+        match child.begin(Wish::Answer(UserMessage { text: task, attachments: Vec::new() }), cancel).await {
             Ok(turn) => turn.run().await,
             Err(error) => Outcome::Failed { message: error.message },
         }
     })
 }
 
-fn relay(job: &Job<'_>, event: Event) {
+fn relay(call: &Call<'_>, event: Event) {
     let line = |part: &Part| match part {
-        Part::Call(call) => Some(format!("{} {}\n", call.tool, one_line(&call.arguments, 120))),
+        Part::Call(ToolCall { tool, arguments, .. }) => Some(format!("{tool} {}\n", one_line(arguments, 120))),
         Part::Text { .. } | Part::Reasoning { .. } => None,
     };
     let lines = match event {
         Event::Entry(Entry::Assistant(reply)) => reply.parts.iter().filter_map(line).collect(),
         Event::Retrying { reason, .. } => format!("retrying: {}\n", one_line(&reason, 120)),
-        Event::Notice { level: Level::Warning, text } => return job.session.hub.warn(text),
+        Event::Notice { level: Level::Warning, text } => return call.session.hub.warn(text),
         _ => return,
     };
     if !lines.is_empty() {
-        job.session.hub.publish(Event::Output { call_id: Some(job.call_id.to_owned()), lines, partial: String::new() });
+        call.session.hub.publish(Event::Output { call_id: Some(call.id.to_owned()), lines, partial: String::new() });
     }
 }
 

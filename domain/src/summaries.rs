@@ -7,7 +7,7 @@ use ports::{Cancel, Entry, Event, Message, StoreError, Summary, SummaryRecord, S
 
 use crate::history::Past;
 use crate::outside::lock;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::{head, tail};
 use crate::{aside, tokens};
 

@@ -11,7 +11,6 @@ mod world;
 use std::collections::VecDeque;
 
 use ports::{AssistantMessage, Launch, Message, Part, ToolCall};
-use proptest::test_runner::{Config, RngSeed};
 
 use crate::project::Project;
 pub use disk::{Disk, Node};
@@ -19,10 +18,6 @@ pub use extensions::mcp_tool;
 pub use running::Running;
 pub use runtime::Runtime;
 pub use world::{Step, World};
-
-pub fn seeded() -> Config {
-    Config { cases: 256, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 /// In the project `/p`, with the user's home at `/u`.
 pub fn launch() -> Launch {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ports::{EngineError, SessionHeader, SessionId, SessionSummary, Sessions, StoreError, Title};
 
 use crate::aside;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::{head, one_line};
 
 pub const MAX_CHARS: usize = 60;

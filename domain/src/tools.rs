@@ -8,23 +8,23 @@ mod mcp;
 mod plan;
 mod read;
 mod search;
+mod skill;
 mod specs;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ports::{Cancel, Detail, FileView, Image, Mode, SandboxLevel, ToolCall};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::head;
 use crate::{permissions, subagents};
 pub use bash::{Audience, bounded, configured, describe_exit, make_undoable, output_of, run_for_user};
 pub use jobs::Jobs;
 pub use plan::plan_text;
-pub use read::{attach, check_image};
+pub use read::{attach, check_image, fingerprint};
 pub use specs::{mcp_specs, specs};
 
 pub const INTERRUPTED: &str = "The user interrupted the call.";
@@ -43,13 +43,13 @@ pub enum Request {
     Bash(bash::Arguments),
     Grep(search::Grep),
     Find(search::Find),
-    Skill(SkillArguments),
+    Skill(skill::Arguments),
     Job(jobs::Arguments),
     Plan(plan::Arguments),
     Subagent(subagents::Arguments),
     Fetch(fetch::Arguments),
     McpSearch(mcp::Search),
-    Mcp(mcp::Call),
+    Mcp(mcp::Use),
 }
 
 /// Neighbouring calls of one such kind run side by side.
@@ -57,13 +57,6 @@ pub enum Request {
 pub enum Company {
     Reads,
     Subagents,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SkillArguments {
-    name: String,
-    file: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -92,9 +85,9 @@ enum Intent {
 }
 
 /// One call at work.
-pub struct Job<'a> {
+pub struct Call<'a> {
     pub session: &'a Arc<Session>,
-    pub call_id: &'a str,
+    pub id: &'a str,
     pub cancel: &'a Cancel,
 }
 
@@ -119,7 +112,7 @@ impl Request {
             "mcp_search" => arguments(call).map(Self::McpSearch),
             "mcp_call" => arguments(call).map(Self::Mcp),
             tool if tool.starts_with(crate::mcp::PREFIX) => {
-                arguments(call).map(|arguments| Self::Mcp(mcp::Call { tool: tool.to_owned(), arguments }))
+                arguments(call).map(|arguments| Self::Mcp(mcp::Use { tool: tool.to_owned(), arguments }))
             }
             unknown => {
                 let names: Vec<_> = specs(false).into_iter().map(|spec| spec.name).collect();
@@ -139,7 +132,7 @@ impl Request {
     /// The tool and its arguments, with those that `mcp_call` wraps in its place.
     pub fn subject(&self, call: &ToolCall) -> (String, String) {
         match self {
-            Self::Mcp(mcp::Call { tool, arguments }) => (tool.clone(), serde_json::json!(arguments).to_string()),
+            Self::Mcp(mcp::Use { tool, arguments }) => (tool.clone(), serde_json::json!(arguments).to_string()),
             _ => (call.tool.clone(), call.arguments.clone()),
         }
     }
@@ -155,27 +148,24 @@ impl Request {
         }
     }
 
-    pub async fn run(self, job: &Job<'_>) -> Output {
+    pub async fn run(self, call: &Call<'_>) -> Output {
         let result = match self {
-            Self::Read(arguments) => read::run(job, arguments).await,
-            Self::Write(arguments) => change::write(job, arguments).await,
-            Self::Edit(arguments) => change::edit(job, arguments).await,
-            Self::Bash(arguments) => bash::run(job, arguments).await,
-            Self::Grep(arguments) => search::grep(job, arguments).await,
-            Self::Find(arguments) => search::find(job, arguments).await,
-            Self::Job(arguments) => jobs::run(job, arguments).await,
+            Self::Read(arguments) => read::run(call, arguments).await,
+            Self::Write(arguments) => change::write(call, arguments).await,
+            Self::Edit(arguments) => change::edit(call, arguments).await,
+            Self::Bash(arguments) => bash::run(call, arguments).await,
+            Self::Grep(arguments) => search::grep(call, arguments).await,
+            Self::Find(arguments) => search::find(call, arguments).await,
+            Self::Job(arguments) => jobs::run(call, arguments).await,
             Self::Plan(arguments) => plan::run(&arguments),
-            Self::Subagent(arguments) => subagents::run(job, arguments).await,
-            Self::Fetch(arguments) => fetch::run(job, arguments).await,
-            Self::McpSearch(arguments) => mcp::search(job, arguments).await,
-            Self::Mcp(arguments) => mcp::call(job, arguments).await,
-            Self::Skill(SkillArguments { name, file }) => job
-                .look(move |session, _| session.skills.load(&*session.outside.files, &name, file.as_deref()))
-                .await
-                .map(Output::text),
+            Self::Subagent(arguments) => subagents::run(call, arguments).await,
+            Self::Fetch(arguments) => fetch::run(call, arguments).await,
+            Self::McpSearch(arguments) => mcp::search(call, arguments).await,
+            Self::Mcp(arguments) => mcp::call(call, arguments).await,
+            Self::Skill(arguments) => skill::run(call, arguments).await,
         };
         let mut output = result.unwrap_or_else(Output::failure);
-        let secrets = &job.session.config().secrets;
+        let secrets = &call.session.config().secrets;
         output.content = secrets.mask(output.content).into_owned();
         if let Some(Detail::Change { diff, .. }) = &mut output.detail {
             *diff = secrets.mask(&*diff).into_owned();
@@ -184,15 +174,12 @@ impl Request {
     }
 }
 
-impl Job<'_> {
-    /// Runs blocking work that changes nothing, and so is not waited for after an interrupt.
+impl Call<'_> {
     pub async fn look<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Session, &Cancel) -> Result<T, String> + Send + 'static,
     ) -> Result<T, String> {
-        let (session, cancel) = (self.session.clone(), self.cancel.clone());
-        let running = self.session.outside.blocking(move |_| work(&session, &cancel));
-        self.cancel.guard(running).await.unwrap_or_else(|| Err(INTERRUPTED.to_owned()))
+        self.session.look(self.cancel, work).await
     }
 
     /// The file or folder that a written path leads to, once the call is cleared to read it.
@@ -203,8 +190,7 @@ impl Job<'_> {
         let mut path = self.follow(self.session.project.locate(written)).await?;
         let (session, config) = (self.session, self.session.config());
         // `/tmp` means what it means to commands. The user's own is still there to be read.
-        if let Some(private) =
-            config.places(session).in_private_tmp(&path).filter(|_| session.permissions.mode() != Mode::Full)
+        if let Some(private) = config.places.in_private_tmp(&path).filter(|_| session.permissions.mode() != Mode::Full)
         {
             let is_there = path != Path::new("/tmp") && session.outside.files.kind(&private).is_ok();
             if (is_there || intent == Intent::Change)

@@ -14,8 +14,7 @@ use ports::{AssistantMessage, Cancel, Entry, Event, Outcome, Stop, StoreError};
 use crate::compaction::Urge;
 use crate::hooks::{self, Moment};
 use crate::models::Model;
-use crate::service::Session;
-use crate::tools::Job;
+use crate::session::Session;
 use crate::{checkpoints, compaction, summaries};
 pub use finish::Conditions;
 use repeats::Repeats;
@@ -26,6 +25,7 @@ const MAX_STEPS_WHEN_HELD: u32 = 200;
 const MAX_IDLE_ANSWERS: u32 = 5;
 
 /// What a turn is for.
+#[derive(Clone)]
 pub enum Goal {
     Answer(Conditions),
     /// With what the summary is to keep above all.
@@ -33,9 +33,7 @@ pub enum Goal {
 }
 
 pub struct Turn {
-    /// Set if it only compacts.
-    focus: Option<String>,
-    conditions: Conditions,
+    goal: Goal,
     session: Arc<Session>,
     model: Model,
     cancel: Cancel,
@@ -56,36 +54,36 @@ impl From<StoreError> for Halt {
 
 impl Turn {
     pub fn new(goal: Goal, session: Arc<Session>, model: Model, cancel: Cancel) -> Self {
-        let (focus, conditions) = match goal {
-            Goal::Answer(conditions) => (None, conditions),
-            Goal::Compact(focus) => (Some(focus), Conditions::default()),
-        };
         session.start_counting();
-        Self { focus, conditions, session, model, cancel, repeats: Repeats::default() }
+        Self { goal, session, model, cancel, repeats: Repeats::default() }
     }
 
     /// Works on the prompt that has just been recorded, and records how that ended.
     pub async fn run(mut self) -> Outcome {
         let started = self.session.outside.clock.uptime();
-        let outcome = match AssertUnwindSafe(self.steps()).catch_unwind().await {
-            Ok(Ok(())) => Outcome::Done,
-            Ok(Err(Halt::Interrupted)) => Outcome::Interrupted,
-            Ok(Err(Halt::Failed(message))) => Outcome::Failed { message },
-            Err(_) => Outcome::Failed { message: "magi met a bug of its own; the session is saved".to_owned() },
+        let outcome = match unless_it_panics(self.pursue()).await {
+            Ok(()) => Outcome::Done,
+            Err(Halt::Interrupted) => Outcome::Interrupted,
+            Err(Halt::Failed(message)) => Outcome::Failed { message },
         };
         self.end(outcome, self.session.outside.millis_since(started)).await
     }
 
-    async fn steps(&mut self) -> Result<(), Halt> {
-        if let Some(focus) = &self.focus {
-            return self.unless_interrupted(compaction::compact(&self.session, &self.model, Urge::Wished, focus)).await;
+    async fn pursue(&mut self) -> Result<(), Halt> {
+        match self.goal.clone() {
+            Goal::Answer(conditions) => self.steps(&conditions).await,
+            Goal::Compact(focus) => {
+                self.unless_interrupted(compaction::compact(&self.session, &self.model, Urge::Wished, &focus)).await
+            }
         }
-        self.check_conditions().await?;
+    }
+
+    async fn steps(&mut self, conditions: &Conditions) -> Result<(), Halt> {
+        self.check_conditions(conditions).await?;
         if self.session.jobs.running() > 0 {
-            let job = Job { session: &self.session, call_id: "", cancel: &self.cancel };
-            self.unless_interrupted(checkpoints::before_change(&job, None)).await?;
+            self.unless_interrupted(checkpoints::before_change(&self.session, None, &self.cancel)).await?;
         }
-        let (mut steps, mut idle_answers, mut is_held) = (0, 0, self.conditions.is_any());
+        let (mut steps, mut idle_answers, mut is_held) = (0, 0, conditions.is_any());
         loop {
             self.unless_interrupted(compaction::make_room(&self.session, &self.model)).await?;
             let reply = checkpoints::warm_up_during(&self.session.clone(), self.ask()).await?;
@@ -100,7 +98,7 @@ impl Turn {
                 if steps == 1 && reply.text().trim().is_empty() {
                     return Err(Halt::Failed("the model sent an empty reply; ask again".to_owned()));
                 }
-                let Some(objection) = self.objection(&reply.text()).await? else { return Ok(()) };
+                let Some(objection) = self.objection(conditions, &reply.text()).await? else { return Ok(()) };
                 let stuck = format!("stopped, because the model has given up. {}", objection.headline);
                 self.session.journal.record(Entry::Note(objection.into()))?;
                 (idle_answers, is_held) = (idle_answers + 1, true);
@@ -111,7 +109,7 @@ impl Turn {
             if let Some(limit) = self.limit_reached(steps, is_held) {
                 let unfinished =
                     Halt::Failed(format!("stopped unfinished at the limit of {limit}; `--continue` goes on"));
-                return if has_calls && self.passes_as_it_is().await? { Ok(()) } else { Err(unfinished) };
+                return if has_calls && self.passes_as_it_is(conditions).await? { Ok(()) } else { Err(unfinished) };
             }
             if steps % summaries::EVERY_STEPS == 0 {
                 summaries::poke(&self.session);
@@ -145,14 +143,19 @@ impl Turn {
             self.close_calls()?;
             checkpoints::finish(&self.session).await?;
             summaries::poke(&self.session);
-            self.session.journal.record_durably(ended(outcome.clone())).await
+            Ok(self.session.journal.record_durably(ended(outcome.clone())).await?)
         };
-        let Err(error) = stored.await else { return outcome };
+        let Err(Halt::Failed(message)) = unless_it_panics(stored).await else { return outcome };
         // The frontends must hear of the end, even if the disk cannot.
-        let outcome = Outcome::Failed { message: error.to_string() };
+        let outcome = Outcome::Failed { message };
         self.session.hub.publish(Event::Entry(ended(outcome.clone())));
         outcome
     }
+}
+
+async fn unless_it_panics(work: impl Future<Output = Result<(), Halt>>) -> Result<(), Halt> {
+    let bug = |_| Err(Halt::Failed("magi met a bug of its own; the session is saved".to_owned()));
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(bug)
 }
 
 fn check_stop(reply: &AssistantMessage) -> Result<(), Halt> {

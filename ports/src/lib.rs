@@ -62,7 +62,8 @@ pub use paths::{normalize, relative_to};
 pub use provider::{Fault, ModelEvent, ModelRequest, ModelStream, Provider, ProviderError, Providers};
 pub use repository::Repository;
 pub use review::{
-    Anchor, Comment, CommentBook, Comments, DiffScope, FileDiff, FileStatus, ReviewAction, Side, StoredComment,
+    Anchor, COMMENTS_TAG, Comment, CommentBook, Comments, DiffScope, FileDiff, FileStatus, ReviewAction, Side,
+    StoredComment,
 };
 pub use runtime::{BlockingJob, Clock, Spawner, Timestamp};
 pub use sandbox::{Confinement, Fence, Sandbox, SandboxLevel};

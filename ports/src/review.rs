@@ -155,3 +155,6 @@ pub enum ReviewAction {
     },
     UndoRevert,
 }
+
+/// The word in a prompt that sends the unresolved comments along.
+pub const COMMENTS_TAG: &str = "#diff-changes";

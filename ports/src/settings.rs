@@ -20,7 +20,7 @@ pub trait Profile: Send + Sync {
     /// Stored keys, by provider.
     fn credentials(&self) -> Result<BTreeMap<String, Credential>, StoreError>;
 
-    fn save_credential(&self, provider: &str, credential: &Credential) -> Result<(), StoreError>;
+    fn save_credential(&self, provider: &str, credential: Credential) -> Result<(), StoreError>;
 
     /// The text of the project's settings as it was when the user trusted it.
     fn trusted_settings(&self, root: &Path) -> Result<Option<String>, StoreError>;

@@ -108,9 +108,16 @@ pub struct Change {
     pub after: State,
     /// Lines added and removed, where they were counted.
     pub lines: Option<(usize, usize)>,
+    /// Someone else changed it too, so `after` holds work that is not the turn's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_shared: bool,
 }
 
 impl Change {
+    pub fn new(path: PathBuf, before: State, after: State) -> Self {
+        Self { path, before, after, lines: None, is_shared: false }
+    }
+
     pub fn is_of_folder(&self) -> bool {
         self.before.iter().chain(&self.after).all(|node| node.content().is_none())
     }

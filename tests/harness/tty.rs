@@ -74,6 +74,11 @@ impl Tty {
         self
     }
 
+    /// Answers a question by the arrows. Its letters count only after a moment.
+    pub fn choose(&self, option: usize) -> &Self {
+        self.send(&("\x1b[B".repeat(option + 1) + "\r"))
+    }
+
     pub fn resize(&self, columns: u16, rows: u16) -> &Self {
         self.shared
             .0

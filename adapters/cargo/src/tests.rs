@@ -6,7 +6,6 @@ use std::net::TcpListener;
 use futures::StreamExt;
 use futures::channel::mpsc::unbounded;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::*;
@@ -144,8 +143,6 @@ fn another_packages_record_is_not_ours() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
     #[test]
     fn a_git_source_is_read_whatever_its_reference_is_called(key in "branch|tag|rev", name in "\\PC+", noise in ".*") {
         let query = url::form_urlencoded::Serializer::new(String::new()).append_pair(&key, &name).finish();

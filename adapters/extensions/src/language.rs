@@ -111,7 +111,7 @@ impl Server {
             self.connection.until(|heard| heard.is_at_rest()).await?;
             let answer: Answer = self.connection.request("textDocument/diagnostic", document.clone()).await?;
             match answer {
-                Ok(mut report) => return Ok(report["items"].take()),
+                Ok(mut report) => return Ok(report.get_mut("items").map(Value::take).unwrap_or_default()),
                 Err(error) if OVERTAKEN.iter().any(|code| error["code"] == *code) => {
                     tokio::time::sleep(RETRY_PAUSE).await
                 }

@@ -104,7 +104,7 @@ mod tests {
 
     use super::*;
     use crate::dialect::{self, Decoder};
-    use crate::testing::{assistant, call, result, seeded, setup, spec, user};
+    use crate::testing::{assistant, call, result, setup, spec, user};
 
     #[derive(Default)]
     struct Counting(AtomicUsize);
@@ -140,8 +140,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
-
         #[test]
         fn a_cached_body_equals_a_fresh_one_however_the_history_changes(api in 0..3usize, edits in prop::collection::vec(0..5u8, 1..25)) {
             let (spec, setup, session) = (spec(Api::ALL[api], "anthropic/m", &[Quirk::Router]), setup(), SessionId::default());

@@ -99,9 +99,11 @@ fn classify(status: Option<u16>, body: &Value, asked: Option<Duration>) -> Provi
         // Before overflow, since some rate limits speak of too many tokens.
         Some(429) => Fault::RateLimited,
         _ if coded(RATE_LIMIT_CODES) => Fault::RateLimited,
+        // A proxy's own limit comes with no more than this.
+        Some(413) => Fault::Overflow,
         _ if coded(OVERFLOW_CODES) || worded(OVERFLOW_WORDS) => Fault::Overflow,
         _ if coded(REASONING_CODES) || worded(REASONING_WORDS) => Fault::ReasoningRejected,
-        Some(400..=500) | None if worded(&["image", "multimodal"]) => Fault::ImageRejected,
+        Some(400..=500) | None if !message.starts_with('<') && worded(&["image", "multimodal"]) => Fault::ImageRejected,
         _ if coded(&["tool_use_failed"]) => Fault::Transient,
         Some(404) => Fault::NotFound,
         _ if coded(&["not_found_error", "model_not_found"]) => Fault::NotFound,
@@ -185,14 +187,14 @@ mod tests {
         ] {
             assert_eq!(error(status, &[], &json!({"error": detail})).fault, fault, "{detail}");
         }
+        let page = |status| error(status, &[], &json!("<html><style>p { background-image: none }</style>")).fault;
+        assert_eq!([page(500), page(413)], [Transient, Overflow]);
         assert_eq!(error(402, &[("retry-after", "1")], &json!({})).fault, RateLimited);
         assert_eq!(error(500, &[("x-should-retry", "false")], &json!({})).fault, Rejected);
         assert_eq!(error(400, &[("x-should-retry", "true")], &json!({})).fault, Transient);
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn a_wait_is_read_from_words_and_no_other_words_panic(minutes in 0..9u64, seconds in 0..60u64, noise in "[0-9a-z. eé-]{0,30}") {
             let wait = wait_in_text(&format!("try again in {minutes}m{seconds}.5s. {noise}"));

@@ -128,7 +128,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{play_bytes, seeded};
+    use crate::testing::play_bytes;
 
     const STREAMS: [(Api, &str); 4] = [
         (
@@ -161,8 +161,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
-
         #[test]
         fn a_stream_split_anywhere_reads_the_same_and_one_cut_anywhere_is_retried(api in 0..4usize, size in 1..40usize, cut in 0.0..1.0) {
             let (api, stream) = (STREAMS[api].0, STREAMS[api].1.as_bytes());

@@ -5,15 +5,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::{FutureExt, StreamExt, stream};
 use ports::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use crate::body::BodyCache;
 use crate::dialect;
-
-pub fn seeded() -> Config {
-    Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 pub fn spec(api: Api, model: &str, quirks: &[Quirk]) -> ModelSpec {
     let endpoint = Endpoint {

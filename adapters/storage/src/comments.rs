@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ports::{Anchor, CommentBook, Comments, DiffScope, FileError, Side, StoreError, StoredComment};
 use serde::{Deserialize, Serialize};
-use support::{
-    Access, NewFile, create_private_folder, name_for, open_protected, read_protected, replace_file, resolve,
-};
+use support::{lock_file, name_for, read_protected, write_private};
 
 use crate::failure::{At, invalid};
 
@@ -87,9 +85,7 @@ impl Comments for DiskComments {
 
     fn swap(&self, root: &Path, old: &CommentBook, new: &CommentBook) -> Result<bool, StoreError> {
         let (path, lock_path) = (self.path(root), self.folder.join("lock"));
-        create_private_folder(&self.folder).at(&self.folder)?;
-        let lock = open_protected(&lock_path, Access::AppendOrCreate).at(&lock_path)?;
-        lock.lock().at(&lock_path)?;
+        let _lock = lock_file(&lock_path).at(&lock_path)?;
         if self.load(root)? != *old {
             return Ok(false);
         }
@@ -106,7 +102,7 @@ impl Comments for DiskComments {
         let comments = new.comments.iter().cloned().map(record).collect();
         let book = Book { version: VERSION, root: root.display().to_string(), last_id: new.last_id, comments };
         let text = serde_json::to_string(&book).map_err(|error| invalid(&path, error))? + "\n";
-        resolve(&path).and_then(|path| replace_file(&path, text.as_bytes(), NewFile::Private)).at(&path).map(|()| true)
+        write_private(&path, text.as_bytes()).at(&path).map(|()| true)
     }
 }
 
@@ -119,7 +115,7 @@ mod tests {
         let (home, root, sample) =
             (tempfile::tempdir().unwrap(), Path::new("/project"), include_str!("comments/sample-v1.json"));
         let store = DiskComments::new(home.path());
-        create_private_folder(&store.folder).unwrap();
+        support::create_private_folder(&store.folder).unwrap();
         fs_err::write(store.path(root), sample).unwrap();
         let (book, empty) = (store.load(root).unwrap(), CommentBook::default());
         assert_eq!([&empty, &book].map(|old| store.swap(root, old, &empty).unwrap()), [false, true]);

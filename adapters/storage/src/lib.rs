@@ -2,6 +2,7 @@
 
 mod comments;
 mod failure;
+mod lines;
 mod profile;
 mod sessions;
 

@@ -1,6 +1,5 @@
 //! Settings, keys, trust and prompt history.
 
-mod history;
 mod jsonc;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,11 +10,14 @@ use ports::{Credential, FileError, Profile, Secret, StoreError};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use support::{Access, NewFile, create_private_folder, open_protected, read_protected, replace_file, resolve};
+use support::{lock_file, read_protected, resolve, write_private};
 
 use crate::failure::{At, invalid};
+use crate::lines;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
+/// Past this size the older half of the prompts goes.
+const MAX_HISTORY_BYTES: u64 = 1 << 20;
 const KEYS: &str = "keys.json";
 const TRUSTED: &str = "trusted.json";
 const ALLOWED: &str = "allowed.json";
@@ -40,11 +42,8 @@ impl DiskProfile {
 
     /// Held while a file is read, changed and written back, so that two writers lose nothing.
     fn lock(&self) -> Result<File, StoreError> {
-        create_private_folder(&self.home).at(&self.home)?;
         let path = self.home.join("profile.lock");
-        let file = open_protected(&path, Access::AppendOrCreate).at(&path)?;
-        file.lock().at(&path)?;
-        Ok(file)
+        lock_file(&path).at(&path)
     }
 
     fn load<T: DeserializeOwned>(&self, name: &str) -> Result<BTreeMap<String, T>, StoreError> {
@@ -65,9 +64,9 @@ impl DiskProfile {
         let mut map = self.load(name)?;
         let changed = change(map.remove(key));
         map.extend(changed.map(|value| (key.to_owned(), value)));
-        let path = resolve(&self.home).at(&self.home)?.join(name);
+        let path = self.home.join(name);
         let text = serde_json::to_string_pretty(&map).map_err(|error| invalid(&path, error))? + "\n";
-        replace_file(&path, text.as_bytes(), NewFile::Private).at(&path)
+        write_private(&path, text.as_bytes()).at(&path)
     }
 }
 
@@ -95,7 +94,7 @@ impl Profile for DiskProfile {
         let old = String::from_utf8(read_if_present(&path)?.unwrap_or_default());
         let old = old.map_err(|_| invalid(&path, "it is not UTF-8; save it as UTF-8 first"))?;
         let new = jsonc::set(&old, key, value).map_err(|cause| invalid(&path, cause))?;
-        replace_file(&path, new.as_bytes(), NewFile::Private).at(&path)
+        write_private(&path, new.as_bytes()).at(&path)
     }
 
     fn credentials(&self) -> Result<BTreeMap<String, Credential>, StoreError> {
@@ -106,8 +105,8 @@ impl Profile for DiskProfile {
         Ok(self.load(KEYS)?.into_iter().map(|(provider, stored)| (provider, credential(stored))).collect())
     }
 
-    fn save_credential(&self, provider: &str, credential: &Credential) -> Result<(), StoreError> {
-        let stored = match credential.clone() {
+    fn save_credential(&self, provider: &str, credential: Credential) -> Result<(), StoreError> {
+        let stored = match credential {
             Credential::Key(key) => StoredKey::Key(key),
             Credential::Command(command) => StoredKey::Command(command),
         };
@@ -137,21 +136,25 @@ impl Profile for DiskProfile {
     }
 
     fn cache(&self, name: &str, value: &Value) {
-        let folder = self.home.join(CACHE);
-        let made = create_private_folder(&folder).map_err(FileError::from).and_then(|()| resolve(&folder));
         // Whoever misses it makes it again.
-        let _ = made.and_then(|folder| {
-            replace_file(&folder.join(file_name(name)), value.to_string().as_bytes(), NewFile::Private)
-        });
+        let _ = write_private(&self.home.join(CACHE).join(file_name(name)), value.to_string().as_bytes());
     }
 
     fn prompt_history(&self) -> Result<Vec<String>, StoreError> {
-        history::read(&self.home.join(HISTORY))
+        lines::read(&self.home.join(HISTORY))
     }
 
     fn remember_prompt(&self, text: &str) -> Result<(), StoreError> {
-        let _lock = self.lock()?;
-        history::append(&resolve(&self.home).at(&self.home)?.join(HISTORY), text)
+        // One huge paste must not push out everything else.
+        if text.len() as u64 > MAX_HISTORY_BYTES / 4 {
+            return Ok(());
+        }
+        let (_lock, path) = (self.lock()?, self.home.join(HISTORY));
+        if lines::append(&path, &text)?.metadata().at(&path)?.len() <= MAX_HISTORY_BYTES {
+            return Ok(());
+        }
+        let prompts: Vec<String> = lines::read(&path)?;
+        lines::replace(&path, &prompts[prompts.len() / 2..])
     }
 }
 
@@ -181,8 +184,8 @@ mod tests {
         let home = folder.path().join("home");
         let profile = DiskProfile::new(&home);
         let (key, command) = (Credential::Key(Secret::new("sk-1")), Credential::Command("pass k".into()));
-        profile.save_credential("a", &key).unwrap();
-        profile.save_credential("b", &command).unwrap();
+        profile.save_credential("a", key.clone()).unwrap();
+        profile.save_credential("b", command.clone()).unwrap();
         assert_eq!(profile.credentials().unwrap(), [("a".into(), key), ("b".into(), command)].into());
         let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
         assert_eq!((mode(&home), mode(&home.join(KEYS))), (0o700, 0o600));
@@ -190,6 +193,16 @@ mod tests {
         fs_err::rename(home.join(KEYS), home.join("elsewhere")).unwrap();
         symlink("elsewhere", home.join(KEYS)).unwrap();
         assert!(profile.credentials().unwrap_err().to_string().ends_with("it is a symbolic link"));
+    }
+
+    #[test]
+    fn the_newest_prompts_stay_when_the_history_is_trimmed() {
+        let home = tempfile::tempdir().unwrap();
+        let profile = DiskProfile::new(home.path());
+        let prompts: Vec<_> = (0..25).map(|n| format!("{n}\n{}", "x".repeat(50_000))).collect();
+        prompts.iter().for_each(|text| profile.remember_prompt(text).unwrap());
+        let kept = profile.prompt_history().unwrap();
+        assert!((10..25).contains(&kept.len()) && prompts.ends_with(&kept));
     }
 
     #[test]

@@ -13,13 +13,12 @@ use std::fs::{DirEntry, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ports::{
     SessionHeader, SessionId, SessionLog, SessionSummary, Sessions, StoreError, StoredSession, SummaryRecord,
     Timestamp, Title,
 };
-use support::{Access, create_private_folder, open_protected};
+use support::{Access, create_private_folder, open_protected, spread};
 
 use crate::failure::{At, invalid};
 use lease::Lease;
@@ -68,22 +67,6 @@ impl DiskSessions {
     fn summaries_path(&self, id: &SessionId) -> PathBuf {
         self.folder.join("summaries").join(format!("{id}.jsonl"))
     }
-}
-
-/// Maps a long list on every core, with one worker for each, and keeps its order.
-fn spread<T: Sync, U: Send, W: FnMut(&T) -> U>(items: &[T], worker: impl Fn() -> W + Sync) -> Vec<U> {
-    let (next, threads) =
-        (AtomicUsize::new(0), std::thread::available_parallelism().map_or(1, usize::from).min(items.len()));
-    let work = || {
-        let (mut map, places) = (worker(), std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)));
-        places.map_while(|at| Some((at, map(items.get(at)?)))).collect::<Vec<_>>()
-    };
-    let mut results: Vec<_> = std::thread::scope(|scope| {
-        let running: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        running.into_iter().flat_map(|thread| thread.join().expect("no worker panics")).collect()
-    });
-    results.sort_by_key(|(at, _)| *at);
-    results.into_iter().map(|(_, result)| result).collect()
 }
 
 fn first_line(reader: &mut BufReader<&File>) -> io::Result<Vec<u8>> {

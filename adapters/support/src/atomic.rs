@@ -1,16 +1,20 @@
-//! Replaces a file's content so that a reader, a crash or a full disk meets the old or the new, never a mix.
+//! Replaces a file's content so that a reader, a crash or a full disk meets the old or the new. Only a file that no
+//! rename can replace, such as one with hard links, is written in place.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{FileExt, MetadataExt, fchown};
 use std::path::Path;
 
 use ports::FileError;
-use rustix::fs::{AtFlags, Mode, OFlags, RawMode, openat, renameat, unlinkat};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, RawMode, linkat, openat, renameat, unlinkat};
+use rustix::io::Errno;
 
 use crate::exact;
 use crate::protected::{GUARD, regular};
+
+const HANDLES: &str = "/proc/self/fd";
 
 /// The mode of a file that does not exist yet.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +29,11 @@ pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<()
     let (folder, name) = exact::split(path)?;
     let folder = exact::open_folder(folder, true).map_err(io::Error::from)?;
     // Opening it for writing first honours a read-only mode, which a rename would not.
-    let old = match regular(openat(&folder, name, OFlags::WRONLY | GUARD, Mode::empty())) {
+    let open = |access| openat(&folder, name, access | GUARD, Mode::empty());
+    // A program that is running can be replaced, though not written to.
+    let opened =
+        open(OFlags::WRONLY).or_else(|errno| if errno == Errno::TXTBSY { open(OFlags::RDONLY) } else { Err(errno) });
+    let old = match regular(opened) {
         Ok(old) => old,
         Err(FileError::NotFound) => {
             let mode = match new_file {
@@ -37,12 +45,11 @@ pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<()
         Err(error) => return Err(error),
     };
     let metadata = old.metadata()?;
-    // A rename would split hard links. Nor can it serve where we may not create a twin with the same owner.
+    // A rename would split hard links. Nor can it serve for a mount, or where we may not create a twin with the same owner.
     if metadata.nlink() == 1 {
-        match twin(&folder, &old, &metadata) {
-            Ok(temporary) => return Ok(temporary.commit(content, name)?),
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
-            Err(error) => return Err(error.into()),
+        match twin(&folder, &old, &metadata).and_then(|temporary| temporary.commit(content, name)) {
+            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy) => {}
+            result => return Ok(result?),
         }
     }
     Ok(overwrite(&old, metadata.len(), content)?)
@@ -53,18 +60,30 @@ struct Temporary<'a> {
     folder: &'a OwnedFd,
     name: String,
     file: File,
+    /// Where it can be, it is nameless until it is whole, so that even a kill leaves nothing.
+    is_named: bool,
 }
 
 impl<'a> Temporary<'a> {
     fn create(folder: &'a OwnedFd, mode: RawMode) -> io::Result<Self> {
         let name = format!(".magi-{:016x}", fastrand::u64(..));
+        #[cfg(target_os = "linux")]
+        if Path::new(HANDLES).exists()
+            && let Ok(file) = openat(folder, ".", OFlags::WRONLY | OFlags::TMPFILE | OFlags::CLOEXEC, mode.into())
+        {
+            return Ok(Self { folder, name, file: file.into(), is_named: false });
+        }
         let file = openat(folder, &name, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | GUARD, mode.into())?.into();
-        Ok(Self { folder, name, file })
+        Ok(Self { folder, name, file, is_named: true })
     }
 
     fn commit(mut self, content: &[u8], name: &Path) -> io::Result<()> {
         self.file.write_all(content)?;
         self.file.sync_data()?;
+        if !self.is_named {
+            let handle = format!("{HANDLES}/{}", self.file.as_raw_fd());
+            linkat(CWD, handle, self.folder, &self.name, AtFlags::SYMLINK_FOLLOW)?;
+        }
         Ok(renameat(self.folder, &self.name, self.folder, name)?)
     }
 }
@@ -113,6 +132,7 @@ fn overwrite(file: &File, old_length: u64, content: &[u8]) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
+    use std::process::{Command, Stdio};
 
     use super::*;
 
@@ -133,6 +153,29 @@ mod tests {
             assert_eq!(fs_err::read_to_string(&link).unwrap(), content);
         }
         assert_eq!(fs_err::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_file_has_no_name_until_it_is_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let handle = exact::open_folder(folder.path(), false).unwrap();
+        let temporary = Temporary::create(&handle, 0o600).unwrap();
+        assert_eq!(fs_err::read_dir(folder.path()).unwrap().count(), usize::from(temporary.is_named));
+        temporary.commit(b"whole", Path::new("file")).unwrap();
+        assert_eq!(fs_err::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_running_program_can_be_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("cat");
+        // Another test's child could inherit a handle that we wrote it through.
+        assert!(Command::new("cp").arg("/bin/cat").arg(&path).status().unwrap().success());
+        let mut running = Command::new(&path).stdin(Stdio::piped()).spawn().unwrap();
+        replace_file(&path, b"new", NewFile::Ordinary).unwrap();
+        running.wait().unwrap();
+        assert_eq!(fs_err::read(&path).unwrap(), b"new");
     }
 
     #[test]

@@ -24,13 +24,10 @@ pub fn bounded_lines(
 mod tests {
     use futures::FutureExt;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
         #[test]
         fn a_line_that_is_too_long_costs_only_itself(lines in prop::collection::vec("[a-z]{0,30}\n", 0..9), limit in 2..20usize) {
             let read: Vec<_> = bounded_lines(lines.concat().as_bytes(), limit).collect().now_or_never().unwrap();

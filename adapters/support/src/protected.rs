@@ -1,9 +1,8 @@
 //! The one way to open a file that someone else may have swapped. Callers own containment and limits.
 
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 use ports::FileError;
@@ -81,11 +80,6 @@ pub fn read_bounded(file: File, limit: u64) -> Result<Vec<u8>, FileError> {
     let mut content = Vec::with_capacity(size as usize + 1);
     file.take(limit + 1).read_to_end(&mut content)?;
     if content.len() as u64 > limit { Err(FileError::TooLarge { limit }) } else { Ok(content) }
-}
-
-/// Creates `path` and its missing parents with mode 0700.
-pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use ports::{Command, Engine, EngineError, Event, Numbered, Query, Reply, Snapsho
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::lines::write_all;
+use crate::server::MAX_REQUEST_BYTES;
 use support::bounded_lines;
 
 /// A whole stored session can come as one reply.
@@ -44,6 +45,16 @@ fn lost<T>(_: T) -> EngineError {
     EngineError::lost()
 }
 
+/// A login script may print a greeting first, and a newer daemon may have more kinds of event. But whoever waits for an
+/// answer must get one.
+fn decode(line: &[u8]) -> Option<Outbound> {
+    serde_json::from_slice(line).ok().or_else(|| {
+        let id = serde_json::from_slice::<serde_json::Value>(line).ok()?["id"].as_u64()?;
+        let error = EngineError::failed("the service's answer was not understood; it may be another version of magi");
+        Some(Outbound::Error { id: Some(id), error })
+    })
+}
+
 impl RemoteEngine {
     pub fn new(
         reader: impl AsyncRead + Send + Unpin + 'static,
@@ -53,9 +64,7 @@ impl RemoteEngine {
         tokio::spawn(write_all(lines, writer));
         let shared = state.clone();
         tokio::spawn(async move {
-            // A login script may print a greeting first, and a newer daemon may have more kinds of event.
-            let messages =
-                bounded_lines(reader, MAX_LINE_BYTES).filter_map(async |line| serde_json::from_slice(&line?).ok());
+            let messages = bounded_lines(reader, MAX_LINE_BYTES).filter_map(async |line| decode(&line?));
             messages.for_each(async |message| lock(&shared).take(message)).await;
             *lock(&shared) = State { is_lost: true, ..State::default() };
         });
@@ -77,6 +86,9 @@ impl RemoteEngine {
             let id = Some(state.last_id).filter(|_| !state.is_lost).ok_or_else(|| lost(()))?;
             let line =
                 serde_json::to_vec(&Request { id, call }).map_err(|error| EngineError::usage(error.to_string()))?;
+            if line.len() > MAX_REQUEST_BYTES {
+                return Err(EngineError::usage("the request is over the service's limit of 64 MiB"));
+            }
             self.requests.unbounded_send(line).map_err(lost)?;
             state.waiting.insert(id, sender);
         }
@@ -141,5 +153,22 @@ impl Engine for RemoteEngine {
         lock(&self.state).subscriber = Some(sender);
         self.call(Call::Subscribe).await?;
         receiver.await.map_err(lost)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncWriteExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_call_whose_answer_is_strange_fails_and_does_not_hang() {
+        let (ours, mut theirs) = tokio::io::duplex(1000);
+        let (reader, writer) = tokio::io::split(ours);
+        let engine = RemoteEngine::new(reader, writer);
+        let answer = theirs.write_all(b"Welcome!\n{\"type\":\"result\",\"id\":1,\"reply\":{\"type\":\"newer\"}}\n");
+        let (reply, _) = tokio::join!(biased; engine.query(Query::Live), answer);
+        assert!(reply.unwrap_err().message.contains("not understood"));
     }
 }

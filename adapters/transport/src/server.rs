@@ -11,7 +11,7 @@ use crate::lines::write_all;
 use support::bounded_lines;
 
 /// Room for the largest prompt, however it is escaped.
-const MAX_LINE_BYTES: usize = 64 << 20;
+pub(crate) const MAX_REQUEST_BYTES: usize = 64 << 20;
 
 /// The link for the service, and the job of writing to the client, which ends when the service lets the link go.
 pub fn link(
@@ -20,7 +20,7 @@ pub fn link(
     capabilities: Capabilities,
 ) -> (Link, impl Future<Output = ()>) {
     let (outbound, messages) = mpsc::channel(Link::BACKLOG);
-    let inbound = bounded_lines(reader, MAX_LINE_BYTES).map(decode).boxed();
+    let inbound = bounded_lines(reader, MAX_REQUEST_BYTES).map(decode).boxed();
     (Link { capabilities, inbound, outbound }, async { drop(write_all(messages.map(encode), writer).await) })
 }
 

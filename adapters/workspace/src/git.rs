@@ -33,6 +33,10 @@ impl Git {
         Self { environment }
     }
 
+    pub(crate) fn head(&self, root: &Path) -> Option<String> {
+        line(&mut self.command(root, &["rev-parse", "--verify", "-q", "HEAD"])).ok()
+    }
+
     /// The content of each file of `HEAD`. Empty if there is no such thing.
     pub(crate) fn committed(&self, root: &Path) -> HashMap<OsString, BlobId> {
         let listing = output(&mut self.command(root, &["ls-tree", "-r", "-z", "HEAD"])).unwrap_or_default();
@@ -74,8 +78,20 @@ impl Git {
             .current_dir(root)
             .env_clear()
             .envs(self.environment.iter())
+            .env("PATH", self.path_outside(root))
             .stdin(Stdio::null());
         command
+    }
+
+    /// git runs unconfined, so it must not be one that a command left in an activated `.venv/bin`.
+    fn path_outside(&self, root: &Path) -> OsString {
+        let is_outside = |folder: &PathBuf| {
+            folder.is_absolute()
+                && !folder.starts_with(root)
+                && folder.canonicalize().is_ok_and(|real| !real.starts_with(root))
+        };
+        let folders = std::env::split_paths(self.environment.get("PATH").unwrap_or_default()).filter(is_outside);
+        std::env::join_paths(folders.chain(["/usr/bin".into()])).unwrap_or_default()
     }
 
     fn tracked(&self, root: &Path, commit: Option<&str>) -> Result<Vec<u8>, String> {
@@ -93,10 +109,10 @@ impl Git {
             output(command.env("GIT_CONFIG_COUNT", records(&names).count().to_string()))
         };
         compare(commit.unwrap_or("HEAD")).or_else(|error| {
-            match output(&mut self.command(root, &["rev-parse", "--verify", "-q", "HEAD"])) {
-                Ok(_) => Err(error),
+            match self.head(root) {
+                Some(_) => Err(error),
                 // Before the first commit, everything is compared with the empty tree.
-                Err(_) => compare(&line(&mut self.command(root, &["hash-object", "-t", "tree", "--stdin"]))?),
+                None => compare(&line(&mut self.command(root, &["hash-object", "-t", "tree", "--stdin"]))?),
             }
         })
     }
@@ -200,12 +216,11 @@ fn line(command: &mut Command) -> Result<String, String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig::with_cases(8))]
 
         #[test]
         fn any_name_and_content_come_back_from_git(files in prop::collection::btree_map("[a-z \t\n\"\\\\:*这-]{1,9}", any::<Vec<u8>>(), 1..12)) {

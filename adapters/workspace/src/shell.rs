@@ -3,6 +3,7 @@
 mod holders;
 mod saved;
 mod streams;
+mod temp;
 
 use std::fs::File;
 use std::io;
@@ -30,8 +31,10 @@ pub struct SystemShell {
 }
 
 impl SystemShell {
-    pub fn new(home: &Path) -> Self {
-        Self { output_folder: home.join("output"), leftovers: Arc::default(), holders: Arc::default() }
+    pub fn new(home: &Path, environment: &Environment) -> Self {
+        let temp = environment.get("TMPDIR").map(Path::new).filter(|folder| folder.is_absolute());
+        let holders = Arc::new(Holders::new(temp.unwrap_or(Path::new("/tmp"))));
+        Self { output_folder: home.join("output"), leftovers: Arc::default(), holders }
     }
 
     /// `handles` become its standard input, output and error.
@@ -63,7 +66,9 @@ impl SystemShell {
 
 fn interpreter(environment: &Environment) -> PathBuf {
     let folders = std::env::split_paths(environment.get("PATH").unwrap_or_default()).filter(|path| path.is_absolute());
-    let mut candidates = folders.chain(["/bin".into()]).map(|folder| folder.join("bash"));
+    // The `PATH` may lead into the project, where a command could leave a `bash`. Apple's own is too old to come first.
+    let system = cfg!(target_os = "linux").then(|| "/bin".into());
+    let mut candidates = system.into_iter().chain(folders).map(|folder| folder.join("bash"));
     candidates.find(|path| path.is_file()).unwrap_or_else(|| "/bin/sh".into())
 }
 

@@ -8,6 +8,7 @@ mod manifest;
 mod node;
 mod scan;
 mod store;
+mod walk;
 
 use std::path::{Path, PathBuf};
 
@@ -38,7 +39,7 @@ impl Snapshots for DiskSnapshots {
     fn take(&self, tree: &Tree) -> Result<SnapshotId, FileError> {
         let store = self.store(&tree.root);
         let _lock = store.lock()?;
-        scan::refresh(tree, &store, &self.git, None)?;
+        scan::before(tree, &store, &self.git)?;
         store.hold_latest()
     }
 
@@ -46,9 +47,9 @@ impl Snapshots for DiskSnapshots {
         let store = self.store(&tree.root);
         let _lock = store.lock()?;
         let before = store.held(since)?;
-        let after = scan::refresh(tree, &store, &self.git, Some(&before))?;
-        let changes = compare::changes(&before, &after);
-        compare::secure(&changes, tree, &store, &self.git)?;
+        let mut changes = compare::changes(&before, &scan::after(tree, &store, &before)?);
+        changes.left_out.extend(compare::vanished(&before, tree));
+        compare::secure(&mut changes, tree, &store, &self.git)?;
         Ok(changes)
     }
 

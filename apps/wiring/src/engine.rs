@@ -28,7 +28,7 @@ pub fn outside(launch: &Launch) -> Outside {
         comments: Arc::new(DiskComments::new(&launch.home)),
         files: Arc::new(DiskFiles),
         search: Arc::new(TreeSearch),
-        shell: Arc::new(SystemShell::new(&launch.home)),
+        shell: Arc::new(SystemShell::new(&launch.home, &launch.environment)),
         profile: Arc::new(DiskProfile::new(&launch.home)),
         sessions: Arc::new(DiskSessions::new(&launch.home)),
         providers: Arc::new(HttpProviders::new(&launch.environment)),

@@ -10,7 +10,7 @@ use ports::{
 
 use super::{changes_since, finish, keep, restore};
 use crate::history::Past;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::{count, one_line};
 
 const PROMPT_CHARS: usize = 200;
@@ -144,7 +144,7 @@ fn plan(session: &Session, rewind: Rewind) -> Result<(Plan, Cut), EngineError> {
         let unreadable = |error| EngineError::failed(format!("nothing was rewound: {}: {error}", path.display()));
         let now = keep(&session.outside, &session.project.root, &path).map_err(unreadable)?;
         let (is_done, is_untouched) = (now == first, now == last && !is_shared);
-        let change = Change { path, before: if is_done { last } else { now }, after: first, lines: None };
+        let change = Change::new(path, if is_done { last } else { now }, first);
         let standing = match (is_done, is_untouched || change.is_of_folder()) {
             (true, _) => Standing::Done,
             (_, true) => Standing::Clear,
@@ -175,7 +175,7 @@ fn net_changes(records: Vec<Option<Entry>>, left_out: &mut Vec<String>) -> Resul
             Some(Entry::Rewound { files, .. }) => (&files[..], false),
             _ => return Err(EngineError::failed("nothing was rewound: the log's record of those changes is damaged")),
         };
-        for Change { path, before, after, .. } in files {
+        for Change { path, before, after, is_shared, .. } in files {
             let net = nets.entry(path.clone()).or_insert(Net {
                 first: before.clone(),
                 last: before.clone(),
@@ -187,7 +187,7 @@ fn net_changes(records: Vec<Option<Entry>>, left_out: &mut Vec<String>) -> Resul
             } else {
                 net.is_shared |= net.last != *before;
             }
-            net.is_shared |= is_late;
+            net.is_shared |= is_late || *is_shared;
             net.last.clone_from(after);
         }
     }

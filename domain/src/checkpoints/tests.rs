@@ -143,3 +143,46 @@ fn what_the_user_saves_during_a_turn_of_edits_is_not_the_turns() {
     rewind(&mut running, back(1)).unwrap();
     assert_eq!((world.disk.text("/p/a"), world.disk.text("/p/mine")), (None, Some("saved".into())));
 }
+
+/// Plays one turn. The user saves one file each time that the model is silent.
+fn saving_meanwhile(script: Vec<Step>, saves: &[(&str, &str)]) -> (World, Running) {
+    let world = World::new(script.into_iter().chain([Step::says("ok")]));
+    world.disk.put("/p/b", "old\n");
+    let mut running = world.open(SessionChoice::New);
+    running.prompt("go", Delivery::Steer).unwrap();
+    for (path, text) in saves {
+        world.disk.put(path, text);
+        let asked = world.record().requests.len();
+        while world.record().requests.len() == asked && running.runtime.advance() {}
+    }
+    (world, running)
+}
+
+fn edit(path: &str, old: &str) -> Step {
+    Step::calls("edit", json!({"path": path, "old_text": old, "new_text": "model's"}))
+}
+
+#[test]
+fn what_the_user_saves_before_a_tool_edits_the_same_file_stays() {
+    let script = vec![write("a", "1\n"), Step::Stall(""), edit("b", "old")];
+    let (world, mut running) = saving_meanwhile(script, &[("/p/b", "old\nmine\n")]);
+    rewind(&mut running, back(1)).unwrap();
+    assert_eq!(world.disk.text("/p/b").as_deref(), Some("old\nmine\n"));
+}
+
+#[test]
+fn what_the_user_saves_after_a_tools_edit_is_a_conflict() {
+    for later in [vec![], vec![edit("b", "again")]] {
+        let script = [edit("b", "old"), Step::Stall("")].into_iter().chain(later).collect();
+        let (_, mut running) = saving_meanwhile(script, &[("/p/b", "model's\nmine\nagain\n")]);
+        assert!(rewind(&mut running, back(1)).unwrap_err().message.contains("b may have been changed"));
+    }
+}
+
+#[test]
+fn a_command_that_only_looks_does_not_make_the_users_saves_the_turns() {
+    let looks = Step::bash("cd src && grep -rn a *.rs | sort; find . -name b; sed -n 1,9p b");
+    let (world, mut running) = saving_meanwhile(vec![write("a", "1\n"), looks, Step::Stall("")], &[("/p/b", "mine")]);
+    rewind(&mut running, back(1)).unwrap();
+    assert_eq!((world.disk.text("/p/a"), world.disk.text("/p/b")), (None, Some("mine".into())));
+}

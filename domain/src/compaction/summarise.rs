@@ -5,7 +5,7 @@ use std::time::Duration;
 use ports::{Fault, Message, ProviderError};
 
 use crate::models::Model;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::ends;
 use crate::{aside, tokens};
 
@@ -21,8 +21,10 @@ const MIN_PART_TOKENS: u64 = 150;
 const WAITS: [Duration; 4] =
     [Duration::from_secs(1), Duration::from_secs(4), Duration::from_secs(15), Duration::from_secs(30)];
 
-pub struct Job<'a> {
+pub struct Summary<'a> {
     pub session: &'a Session,
+    /// The turn's, which may be the fallback.
+    pub model: &'a Model,
     pub window: Option<u64>,
     /// The summary of what came before the record.
     pub earlier: String,
@@ -30,10 +32,10 @@ pub struct Job<'a> {
     pub summary_tokens: u64,
 }
 
-impl Job<'_> {
-    pub async fn run(self, record: &[Message]) -> Result<String, String> {
+impl Summary<'_> {
+    pub async fn write(self, record: &[Message]) -> Result<String, String> {
         let chosen = self.session.config().settings.compaction.model.clone();
-        let model = aside::model(self.session, chosen.clone()).await?;
+        let model = aside::model(self.session, chosen.clone().or(Some(self.model.spec.id.clone()))).await?;
         let window = chosen.and(model.facts.context_window).or(self.window).unwrap_or(ASSUMED_WINDOW);
         let mut part_tokens = window / 2;
         // Each refusal halves the parts, so this ends.

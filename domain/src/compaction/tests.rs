@@ -125,3 +125,52 @@ fn a_resume_reads_what_survived_and_not_the_whole_log() {
     world.open(SessionChoice::Latest);
     assert!(compactions(&world) > 50 && world.record().entries_read < crate::hub::PAGE_ENTRIES + 20);
 }
+
+#[test]
+fn a_summary_loses_its_reasoning_but_not_what_stands_before_a_mention_of_the_tag() {
+    for (said, kept) in [
+        ("<think>hm</think>\nDone.", "Done."),
+        ("hm\n</think>\nDone.", "Done."),
+        ("Strip `</think>` only.", "Strip `</think>` only."),
+    ] {
+        let world = with_window(None, reads(20).chain([Step::says("ok")]));
+        let mut running = world.run();
+        world.record().aside_script = [Step::says(said)].into();
+        running.turn("/compact");
+        assert!(
+            world.record().log.iter().any(|entry| matches!(entry, Entry::Compacted(done) if done.summary == kept)),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn the_fallback_model_writes_the_summary_of_its_own_turn() {
+    let world =
+        with_window(None, [Step::fails(Fault::NoCredit)].into_iter().chain(reads(20)).chain([Step::says("ok")]));
+    world.set(r#""fallback_model": "local/spare", "titles": {"enabled": false}"#);
+    world.record().real_window = Some(8000);
+    assert_eq!(world.run().outcome(), Outcome::Done);
+    assert!(compactions(&world) > 0 && world.record().specs[1..].iter().all(|spec| spec.id.name == "spare"));
+}
+
+#[test]
+fn a_file_whose_read_was_compacted_away_must_be_read_again_before_it_is_replaced() {
+    let edit = Step::calls("edit", json!({"path": "a", "old_text": "one", "new_text": "two"}));
+    let script = [Step::calls("read", json!({"path": "a"}))].into_iter().chain(reads(20));
+    let world =
+        with_window(None, script.chain([edit, Step::fails(Fault::Overflow), Step::write("a"), Step::says("ok")]));
+    world.disk.put("/p/a", "one\n");
+    world.run();
+    assert!(world.contents().last().unwrap().contains("you have not read it"));
+}
+
+#[test]
+fn a_request_that_was_too_large_for_its_images_does_not_shrink_the_window() {
+    let script = reads(10).chain([Step::calls("read", json!({"path": "a.gif"})), Step::fails(Fault::Overflow)]);
+    let world = with_window(Some(200_000), script.chain(reads(20)).chain([Step::says("ok")]));
+    world
+        .disk
+        .put("/p/a.gif", b"GIF89a\x01\x00\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;");
+    assert_eq!((world.run().outcome(), compactions(&world)), (Outcome::Done, 1));
+}

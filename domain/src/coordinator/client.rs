@@ -1,10 +1,12 @@
 //! One client's requests. Commands run in the order given, and queries beside them.
 
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use futures::channel::mpsc::Sender;
+use futures::future::{pending, select};
 use futures::{FutureExt, SinkExt, StreamExt};
 use ports::wire::{Call, Link, Outbound, PROTOCOL, Request, VERSION};
 use ports::{Command, Engine, EngineError, ErrorKind, Flags, Launch, Query, Reply, SessionChoice};
@@ -28,7 +30,8 @@ struct Client {
     queries: Arc<AtomicUsize>,
 }
 
-pub async fn serve(coordinator: Arc<Coordinator>, Link { capabilities, mut inbound, outbound }: Link) {
+pub async fn serve(coordinator: Arc<Coordinator>, Link { capabilities, inbound, outbound }: Link) {
+    let mut inbound = pin!(inbound.peekable());
     let (launch, stopped, can_reconnect) =
         (coordinator.launch.clone(), coordinator.stopped.clone(), capabilities.can_reconnect);
     let mut client = Client {
@@ -43,9 +46,21 @@ pub async fn serve(coordinator: Arc<Coordinator>, Link { capabilities, mut inbou
     };
     while let Some(Some(line)) = stopped.guard(inbound.next()).await {
         let answer = match line {
-            Ok(Request { id, call }) => unless_it_panics(client.handle(id, call))
-                .await
-                .unwrap_or_else(|error| Some(Outbound::Error { id: Some(id), error })),
+            Ok(Request { id, call }) => {
+                let engine = client.seat.as_ref().map(|seat| seat.engine.clone());
+                // An interrupt waits its turn like any command, but need not wait for a prompt's slow hook.
+                let looking_ahead = async {
+                    if let Some(Ok(Request { call: Call::Send { command: Command::Interrupt }, .. })) =
+                        inbound.as_mut().peek().await
+                    {
+                        engine.inspect(|engine| engine.interrupt_hooks());
+                    }
+                    pending().await
+                };
+                let handled =
+                    select(pin!(unless_it_panics(client.handle(id, call))), pin!(looking_ahead)).await.factor_first().0;
+                handled.unwrap_or_else(|error| Some(Outbound::Error { id: Some(id), error }))
+            }
             Err((id, error)) => Some(Outbound::Error { id, error }),
         };
         if let Some(answer) = answer {
@@ -165,21 +180,21 @@ impl Client {
                 self.sit(seat);
                 return Ok(());
             }
-            Err(_) if header.root == root => engine.launch(),
-            Err(Some(earlier)) => earlier,
-            Err(None) => Launch {
+            Err(_) if header.root == root => None,
+            Err(Some(earlier)) => Some(earlier),
+            Err(None) => Some(Launch {
                 folder: header.root.clone(),
                 flags: Flags { root: Some(header.root), worktree: None, ..self.launch.flags.clone() },
                 ..self.launch.clone()
-            },
+            }),
         };
-        self.start(Some(launch), Command::Open { session: SessionChoice::Id(header.id.0) }).await
+        self.start(launch, Command::Open { session: SessionChoice::Id(header.id.0) }).await
     }
 
     /// Runs a command that changes the session. Other clients, and a running turn, keep the one that they have.
     async fn start(&mut self, launch: Option<Launch>, command: Command) -> Result<(), EngineError> {
         let engine = self.engine()?;
-        let launch = launch.unwrap_or_else(|| engine.launch());
+        let (is_same_project, launch) = (launch.is_none(), launch.unwrap_or_else(|| engine.launch()));
         if engine.session_id().is_none()
             && engine.launch().folder == launch.folder
             && self.seat.as_ref().is_some_and(Seat::is_alone)
@@ -187,6 +202,9 @@ impl Client {
             return engine.send(command).await;
         }
         let seat = self.load(launch)?;
+        if is_same_project {
+            seat.engine.succeed(&engine);
+        }
         seat.engine.send(command).await.map(|()| self.sit(seat))
     }
 

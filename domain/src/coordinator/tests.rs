@@ -144,3 +144,31 @@ fn stopping_is_refused_during_a_turn_unless_forced() {
             && matches!(world.record().log.last(), Some(Entry::TurnEnded { .. }))
     );
 }
+
+#[test]
+fn a_new_session_keeps_the_mode_and_the_model_as_it_does_in_process() {
+    let mut service = Service::new(&World::new([]));
+    let mut client = service.join(SessionChoice::New, true, 100);
+    let model = Command::SetModel { model: "local/other".parse().unwrap(), effort: None, save: false };
+    for (id, command) in
+        (1..).zip([Command::SetMode { mode: Mode::ReadOnly }, model, Command::Open { session: SessionChoice::New }])
+    {
+        service.call(&mut client, id, Call::Send { command });
+    }
+    let status = |message| if let Outbound::Snapshot { snapshot } = message { Some(snapshot.status) } else { None };
+    let status = service.call(&mut client, 9, Call::Subscribe).into_iter().find_map(status).unwrap();
+    assert_eq!((status.mode, &*status.model.unwrap().name), (Mode::ReadOnly, "other"));
+}
+
+#[test]
+fn an_interrupt_ends_a_prompts_hook_and_the_turn_never_starts() {
+    let world = World::new([]);
+    world.set(r#""hooks": {"prompt": [{"command": "hang"}]}"#);
+    let mut service = Service::new(&world);
+    let mut client = service.join(SessionChoice::New, true, 100);
+    assert!(service.call(&mut client, 1, prompt()).is_empty());
+    let answers = service.call(&mut client, 2, Call::Send { command: Command::Interrupt });
+    assert!(
+        matches!(&answers[..], [Outbound::Error { error, .. }, Outbound::Result { .. }] if error.message == "interrupted")
+    );
+}

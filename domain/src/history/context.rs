@@ -283,11 +283,9 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{assert_valid, call, reply, seeded};
+    use crate::testing::{assert_valid, call, reply};
 
     proptest! {
-        #![proptest_config(seeded())]
-
         #[test]
         fn any_entries_give_a_valid_request_that_only_grows(kinds in prop::collection::vec((0..6u8, 0..3u8), 0..30)) {
             let (mut context, prompt) = (Context::default(), Entry::User(Arc::default()));

@@ -116,14 +116,11 @@ impl Keepsakes {
 
 /// A result with at most `limit` bytes of text. What is cut no longer counts as seen.
 pub fn shrunk_result(result: &Arc<ToolResult>, limit: Option<usize>) -> Arc<ToolResult> {
-    let Some(limit) = limit.filter(|limit| result.content.len() > *limit || result.image.is_some()) else {
-        return result.clone();
-    };
-    Arc::new(ToolResult {
-        content: ends(&result.content, limit).into_owned(),
-        image: None,
-        view: None,
-        ..(**result).clone()
+    // What the model has seen of a file may rest on a read that has gone.
+    let kept = ToolResult { view: None, ..(**result).clone() };
+    Arc::new(match limit {
+        Some(limit) => ToolResult { content: ends(&result.content, limit).into_owned(), image: None, ..kept },
+        None => kept,
     })
 }
 

@@ -89,3 +89,14 @@ fn a_mistyped_moment_is_an_error() {
             .contains("before_tool")
     );
 }
+
+#[test]
+fn what_session_start_says_outlives_a_first_prompt_that_could_not_begin() {
+    let world = world(json!({"session_start": [{"command": "S"}]}), [Step::says("ok")]);
+    let mut running = world.open(SessionChoice::New);
+    world.record().capacity = Some(0);
+    assert!(running.prompt("go", Delivery::Steer).is_err());
+    world.record().capacity = None;
+    running.turn("go");
+    assert!(world.told()[0].contains("\nS"));
+}

@@ -6,11 +6,11 @@ use crate::testing::{Disk, Node, Step, World, project};
 
 fn start(disk: &Disk, listed: &[&str]) -> Result<Guides, String> {
     let settings = serde_json::from_value(json!({"instructions": {"files": listed}})).unwrap();
-    at_start(&disk.files(), &project(), &settings).map_err(|error| error.message)
+    at_start(&disk.files(), &project(), &settings, &|_| true).map_err(|error| error.message)
 }
 
 fn touch(disk: &Disk, path: &str, loaded: &[&str]) -> Guides {
-    for_paths(&disk.files(), &project(), &[path.into()], &loaded.iter().map(PathBuf::from).collect())
+    for_paths(&disk.files(), &project(), &[path.into()], &loaded.iter().map(PathBuf::from).collect(), &|_| true)
 }
 
 fn texts(found: &Guides) -> Vec<&str> {
@@ -124,4 +124,17 @@ fn the_context_report_is_what_a_session_is_told_and_points_out_claude_md() {
     let setup = world.record().requests[0].0.clone();
     assert_eq!((&report.system, &report.tools), (&setup.system, &setup.tools));
     assert!(report.diagnostics[0].to_string().starts_with("/p/CLAUDE.md: not loaded; to use it"));
+}
+
+#[test]
+fn a_guide_is_no_way_round_a_deny_rule_or_to_a_dotenv_file() {
+    let read = |path| Step::calls("read", json!({"path": path}));
+    let world = World::new([read("private/a"), read("sub/a"), Step::says("ok")]);
+    world.set(r#""permissions": {"deny": ["read:private"]}"#);
+    ["/p/private/AGENTS.md", "/p/.env"].iter().for_each(|path| world.disk.put(path, "HIDDEN"));
+    world.disk.link("/p/AGENTS.md", ".env");
+    world.disk.link("/p/sub/AGENTS.md", "../private/AGENTS.md");
+    let notices = world.run().notices();
+    assert!(!format!("{:?}", world.record().requests).contains("HIDDEN"));
+    assert_eq!(notices.iter().filter(|text| text.ends_with(NOT_OPEN)).count(), 3);
 }

@@ -19,7 +19,7 @@ use super::{names, schema};
 use crate::Outside;
 use crate::hub::Hub;
 use crate::outside::lock;
-use crate::service::Config;
+use crate::session::Config;
 use crate::text::{head, one_line};
 
 const MAX_DESCRIPTION_BYTES: usize = 4 << 10;

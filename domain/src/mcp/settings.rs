@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ports::{Environment, McpEndpoint, McpServer, OAuthSettings, Secret};
 
-use crate::secrets::is_secret_variable;
+use crate::secrets::in_headers;
 use crate::settings::BaseUrl;
 
 pub enum Target {
@@ -58,11 +58,8 @@ pub fn target(server: &McpServer, environment: &Environment) -> Result<Target, S
 
 /// The tokens that are written into its settings.
 pub fn secrets(server: &McpServer) -> impl Iterator<Item = &str> {
-    let is_secret = |(name, value): &(&String, &Secret)| {
-        name.eq_ignore_ascii_case("authorization") || is_secret_variable(&name.replace('-', "_"), value.expose())
-    };
-    let values = server.env.iter().chain(&server.headers).filter(is_secret).map(|(_, value)| value);
-    let tokens = values.chain(&server.oauth.client_secret).filter_map(|value| value.expose().rsplit(' ').next());
+    let tokens = in_headers(&server.env).chain(in_headers(&server.headers));
+    let tokens = tokens.chain(server.oauth.client_secret.iter().map(Secret::expose));
     tokens.filter(|token| !token.contains("${"))
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::settings::expand;
 use super::{names, schema};
-use crate::testing::{Running, Step, World, mcp_tool, seeded};
+use crate::testing::{Running, Step, World, mcp_tool};
 
 fn world(permissions: &str, steps: impl IntoIterator<Item = Step>) -> World {
     let world = World::new(steps.into_iter().chain([Step::says("ok")]));
@@ -195,8 +195,6 @@ fn any_schema() -> impl Strategy<Value = serde_json::Value> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn names_are_legal_and_distinct(pairs in prop::collection::btree_set(("[ab_.é]{0,3}|x{30,40}", "[ab_.]{0,3}|y{50,90}"), 1..30)) {
         let all: std::collections::BTreeSet<_> = pairs.iter().map(|(server, tool)| names::tool(server, tool)).collect();

@@ -89,8 +89,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn pretty_json_minifies_to_its_compact_form(value in prop::collection::btree_map("[ \"\\\\a]{0,4}", prop::collection::vec("[ \"\\\\\n这]{0,4}", 0..3), 0..4)) {
             prop_assert_eq!(minify_json(&serde_json::to_string_pretty(&value).unwrap()), Candidate::Text(serde_json::to_string(&value).unwrap()));

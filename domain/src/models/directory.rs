@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use ports::{Api, Auth, Credential, EngineError, Environment, ModelId, ProviderReport, Quirk, Secret};
 
 use super::presets::{PLAIN, PRESETS, Preset};
+use crate::secrets;
 use crate::settings::ProviderSettings;
 
 pub enum KeySource {
@@ -68,11 +69,12 @@ impl Directory {
         PRESETS.iter().flat_map(|preset| preset.key_variables).map(|(name, _)| *name).chain(own)
     }
 
-    pub fn secrets(&self) -> impl Iterator<Item = &Secret> {
-        self.entries().filter_map(|entry| match &entry.key {
-            KeySource::Variable(_, key) | KeySource::Stored(key) => Some(key),
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let keys = self.entries().filter_map(|entry| match &entry.key {
+            KeySource::Variable(_, key) | KeySource::Stored(key) => Some(key.expose()),
             _ => None,
-        })
+        });
+        keys.chain(self.entries().flat_map(|entry| secrets::in_headers(&entry.settings.headers)))
     }
 
     pub fn report(&self) -> Vec<ProviderReport> {
@@ -140,6 +142,13 @@ impl ProviderEntry {
 
     pub fn model_id(&self, name: &str) -> ModelId {
         ModelId { provider: self.name.clone(), name: name.to_owned() }
+    }
+
+    /// Whether its stored key was given for another server than that at `url`.
+    pub fn would_leak_key_to(&self, url: &str) -> bool {
+        let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
+        matches!(self.key, KeySource::Stored(_) | KeySource::Command(_))
+            && self.base_urls.first().is_some_and(|known| origin(known) != origin(url))
     }
 
     pub fn is_usable(&self) -> bool {

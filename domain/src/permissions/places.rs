@@ -16,7 +16,18 @@ const SECRETS: &str = ".ssh .gnupg .password-store .netrc .git-credentials .conf
     .aws .azure .config/gcloud .kube .docker .config/containers/auth.json .terraform.d/credentials.tfrc.json .vault-token \
     .npmrc .yarnrc.yml .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml \
     .gradle/gradle.properties .pgpass .my.cnf .cache/huggingface/token .local/share/keyrings Library/Keychains .Xauthority \
-    .mozilla .config/google-chrome .config/chromium .bash_history .zsh_history .magi .codex .claude/.credentials.json";
+    .mozilla .config/google-chrome .config/chromium .bash_history .zsh_history .local/share/fish/fish_history .magi .codex .claude/.credentials.json .claude.json .gemini .local/share/opencode/auth.json \
+    .pi/agent/auth.json";
+/// Variables that move one of those, each with the path below what it names.
+const MOVED_SECRETS: &[(&str, &str)] = &[
+    ("CARGO_HOME", "credentials.toml"),
+    ("GH_CONFIG_DIR", ""),
+    ("GNUPGHOME", ""),
+    ("KUBECONFIG", ""),
+    ("DOCKER_CONFIG", ""),
+    ("AWS_SHARED_CREDENTIALS_FILE", ""),
+    ("GOOGLE_APPLICATION_CREDENTIALS", ""),
+];
 /// Where package managers keep downloads. None of these is on the `PATH`.
 const CACHES: &str = ".cargo/registry .cargo/git .npm .cache/pip .cache/uv .cache/pypoetry .cache/yarn .yarn/berry/cache \
     .cache/pnpm .local/share/pnpm/store .bun/install/cache go/pkg .m2/repository .gradle/caches";
@@ -68,7 +79,14 @@ impl Places {
         };
 
         let unmasked = listed(&settings.permissions.unmask);
-        let mut hidden = resolved(&mut in_home(SECRETS).chain(in_variable("CARGO_HOME", "credentials.toml")));
+        let in_xdg = |variable, start| {
+            SECRETS.split(' ').filter_map(move |name| in_variable(variable, name.strip_prefix(start)?))
+        };
+        let moved = MOVED_SECRETS.iter().filter_map(|(name, rest)| in_variable(name, rest));
+        let moved = moved.chain(in_xdg("XDG_CONFIG_HOME", ".config/")).chain(in_xdg("XDG_DATA_HOME", ".local/share/"));
+        // What a variable names inside the project is there for the project's own programs.
+        let moved = moved.filter(|path| !root.starts_with(path) && (project.holds_home() || !path.starts_with(root)));
+        let mut hidden = resolved(&mut in_home(SECRETS).chain(moved));
         hidden.retain(|path| !unmasked.contains(path));
         hidden.extend(
             [home.clone()]

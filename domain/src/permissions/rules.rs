@@ -1,7 +1,7 @@
 //! Allow and deny rules, matched on the parsed command.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -27,7 +27,7 @@ pub fn is_listed(list: &str, word: &str) -> bool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Rule {
-    /// The first words of a command. Anything but plain words stands for exactly that script.
+    /// The first words of a command. With a `;` after them, or as anything but plain words, it stands for exactly that.
     Run(Reach, String),
     /// A file or a folder, from the project root.
     Read(PathBuf),
@@ -96,13 +96,31 @@ impl FromStr for Rule {
         match &rule {
             Self::Run(_, script) if script.is_empty() => Err("a rule must name a command".to_owned()),
             // A rule that silently matched nothing would deny nothing.
-            Self::Run(_, script) if script.starts_with("Bash(") => {
-                Err(format!("write the command alone, as in `git push`, not `{text}`"))
+            Self::Run(_, script) if script.split_once('(').is_some_and(|(tool, _)| is_other_agents_tool(tool)) => {
+                Err(format!("write a rule as in `git push`, `read:secrets` or `edit:docs`, not `{text}`"))
             }
-            Self::Read(path) | Self::Edit(path) if rest.is_empty() || rest.contains('*') && !path.ends_with("**") => {
+            Self::Read(_) | Self::Edit(_)
+                if rest.is_empty() || rest != "**" && rest.trim_end_matches("/**").contains('*') =>
+            {
                 Err(format!("`{text}` must name one file or folder, with no wildcard"))
             }
             _ => Ok(rule),
+        }
+    }
+}
+
+fn is_other_agents_tool(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphabetic)
+}
+
+impl Rule {
+    /// The same rule for another checkout, if it names a path of the project.
+    pub fn in_checkout(&self, root: &Path) -> Option<Self> {
+        let moved = |path: &PathBuf| (path.is_relative() && !path.starts_with("~")).then(|| root.join(path));
+        match self {
+            Self::Read(path) => moved(path).map(Self::Read),
+            Self::Edit(path) => moved(path).map(Self::Edit),
+            _ => None,
         }
     }
 }
@@ -135,7 +153,7 @@ pub struct Rules {
 impl Rules {
     /// The widest reach at which every part of the script is allowed.
     pub(super) fn reach_of(&self, script: &Script<'_>) -> Option<Reach> {
-        let exact = commands(&self.allow).filter(|(_, text)| *text == script.text.trim()).map(|(reach, _)| reach).max();
+        let exact = commands(&self.allow).filter(|(_, text)| is_exactly(text, script)).map(|(reach, _)| reach).max();
         let by_parts =
             script.parts.iter().filter(|part| !is_filter(part)).map(|part| self.reach_of_part(part)).min().flatten();
         exact.max(by_parts.filter(|_| script.is_understood))
@@ -145,9 +163,10 @@ impl Rules {
     pub(super) fn lacking(&self, script: &Script<'_>, reach: Reach) -> Vec<Rule> {
         let uncovered = script.parts.iter().filter(|part| !is_filter(part) && self.reach_of_part(part) < Some(reach));
         let prefixes: Option<Vec<_>> = uncovered.map(|part| prefix_for(part, reach)).collect();
-        let mut texts = prefixes
-            .filter(|texts| script.is_understood && !texts.is_empty())
-            .unwrap_or_else(|| vec![script.text.trim().to_owned()]);
+        let mut texts = prefixes.filter(|texts| script.is_understood && !texts.is_empty()).unwrap_or_else(|| {
+            let whole = script.text.trim();
+            vec![if prefix_of(whole).is_some() { format!("{whole};") } else { whole.to_owned() }]
+        });
         texts.sort();
         texts.dedup();
         texts.into_iter().map(|text| Rule::Run(reach, text)).collect()
@@ -157,19 +176,22 @@ impl Rules {
     pub(super) fn denies_command(&self, script: &Script<'_>, reach: Reach) -> Option<&Rule> {
         self.deny.iter().find(|rule| match rule {
             Rule::Run(from, text) if *from <= reach => {
-                text == script.text.trim() || prefix_of(text).is_some_and(|words| mentions(script, &words, 0))
+                let words = || prefix_of(text).or_else(|| prefix_of(text.trim_end_matches(['*', ';'])));
+                is_exactly(text, script) || words().is_some_and(|words| mentions(script, &words, 0))
             }
             _ => false,
         })
     }
 
     fn reach_of_part(&self, part: &Part) -> Option<Reach> {
-        let starts_with = |prefix: Vec<String>| {
-            prefix.len() <= part.words.len()
-                && prefix.iter().zip(&part.words).all(|(wanted, word)| word.is_literal && word.text == *wanted)
+        let fits = |rule: &str| {
+            let exact = rule.strip_suffix(';');
+            exact.map_or_else(|| prefix_of(rule), plain_words).is_some_and(|words| {
+                (words.len() == part.words.len() || (words.len() < part.words.len() && exact.is_none()))
+                    && words.iter().zip(&part.words).all(|(wanted, word)| word.is_literal && word.text == *wanted)
+            })
         };
-        let fitting =
-            commands(&self.allow).filter(|(_, text)| part.is_plain && prefix_of(text).is_some_and(starts_with));
+        let fitting = commands(&self.allow).filter(|(_, text)| part.is_plain && fits(text));
         fitting.map(|(reach, _)| reach).max()
     }
 }
@@ -178,9 +200,18 @@ fn commands(rules: &[Rule]) -> impl Iterator<Item = (Reach, &str)> {
     rules.iter().filter_map(|rule| if let Rule::Run(reach, text) = rule { Some((*reach, &**text)) } else { None })
 }
 
-/// The words of a rule, if it is one plain command. People end rules with `*`, which is what a rule means anyway.
+fn is_exactly(rule: &str, script: &Script<'_>) -> bool {
+    [Some(rule), rule.strip_suffix(';')].contains(&Some(script.text.trim()))
+}
+
+/// The words that a command must start with. People end rules with `*`, which is what a rule means anyway.
 fn prefix_of(rule: &str) -> Option<Vec<String>> {
-    let script = Script::parse(rule.strip_suffix(" *").or(rule.strip_suffix(":*")).unwrap_or(rule));
+    plain_words(rule.strip_suffix(" *").or(rule.strip_suffix(":*")).unwrap_or(rule)).filter(|_| !rule.ends_with(';'))
+}
+
+/// The words of one plain command.
+fn plain_words(text: &str) -> Option<Vec<String>> {
+    let script = Script::parse(text);
     let [part] = &script.parts[..] else { return None };
     let is_plain = script.is_understood
         && part.is_plain
@@ -220,16 +251,15 @@ fn prefix_for(part: &Part, reach: Reach) -> Option<String> {
     let program = words.first()?.rsplit('/').next()?;
     let is_name = |at: usize| words.get(at).is_some_and(|word| word.starts_with(char::is_alphabetic));
     let length = if !is_listed(WITH_SUBCOMMANDS, program) {
-        let is_tame = reach == Reach::Sandbox && !is_listed(RUNNERS, program) && !is_listed(POWERFUL, program);
-        if is_tame { 1 } else { words.len() }
+        (reach == Reach::Sandbox && !is_listed(RUNNERS, program) && !is_listed(POWERFUL, program)).then_some(1)
     } else if !is_name(1) {
-        words.len()
+        None
     } else if program == "gh" || is_listed("run exec x dlx compose", words[1]) {
-        if is_name(2) { 3 } else { words.len() }
+        is_name(2).then_some(3)
     } else {
-        2
+        Some(2)
     };
-    let kept = &part.words[..length];
-    (part.is_plain && kept.iter().all(|word| word.is_literal))
-        .then(|| shlex::try_join(words[..length].iter().copied()).ok())?
+    let (length, end) = length.map_or((words.len(), ";"), |length| (length, ""));
+    let is_plain = part.is_plain && part.words[..length].iter().all(|word| word.is_literal);
+    Some(shlex::try_join(words[..length].iter().copied()).ok().filter(|_| is_plain)? + end)
 }

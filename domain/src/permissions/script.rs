@@ -256,8 +256,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn quoted_words_read_back(words in prop::collection::vec("[ -~这\n]{0,6}", 0..5)) {
             let text = format!("a {}", shlex::try_join(words.iter().map(String::as_str)).unwrap());

@@ -120,9 +120,72 @@ fn always_saves_the_rule_that_was_shown() {
     let mut world = world(json!({"mode": "ask"}), commands.map(Step::bash));
     let mut running = attended(&mut world);
     let shown: Vec<_> = (0..4).flat_map(|_| running.answer(Answer::Always).rules).collect();
-    assert_eq!(shown, ["grep", "'/my tools/lint'", "rm a", "run:edit:x > y"]);
+    assert_eq!(shown, ["grep", "'/my tools/lint'", "rm a;", "run:edit:x > y"]);
     assert_eq!((running.outcome(), world.record().allowed.clone()), (Outcome::Done, shown));
     assert_eq!(reaches(&world), ["sandbox"; 7]);
+}
+
+#[test]
+fn always_on_a_powerful_command_covers_no_further_word() {
+    let commands = ["rm -rf build", "rm -f *", "cd a; rm -rf build", "rm -f *", "rm -rf build ../v1", "rm -f ../v2"];
+    let mut world = world(json!({"allow": ["outside:cd"]}), commands.map(|command| bash_with("outside", command)));
+    let mut running = attended(&mut world);
+    let shown: Vec<_> = (0..4).flat_map(|_| running.answer(Answer::Always).rules).collect();
+    assert_eq!(
+        shown,
+        ["rm -rf build;", "rm -f *;", "rm -rf build ../v1;", "rm -f ../v2;"].map(|rule| format!("outside:{rule}"))
+    );
+}
+
+#[test]
+fn a_deny_rule_either_denies_or_is_refused() {
+    assert_eq!(
+        fates(&world(json!({"deny": ["touch*", "git push;"]}), ["touch a", "git push -f"].map(Step::bash))),
+        "refused refused"
+    );
+    for rule in ["read:**/secrets/**", "edit:*.lock", "Read(./secrets/**)", "Bash(rm:*)"] {
+        assert!(rule.parse::<super::Rule>().is_err(), "{rule}");
+    }
+}
+
+#[test]
+fn credentials_are_hidden_where_a_variable_has_moved_them() {
+    let mut world = world(json!({}), ["/conf/gh/hosts.yml", "/k/config", "/conf/other", "own"].map(read));
+    for (name, value) in [("XDG_CONFIG_HOME", "/conf"), ("KUBECONFIG", "/k/config"), ("GNUPGHOME", "/p/own")] {
+        world.launch.environment.set(name, value);
+    }
+    assert_eq!(fates(&world), "refused refused ran ran");
+}
+
+#[test]
+fn passwords_in_addresses_and_the_values_of_dotenv_files_are_masked_but_a_login_page_is_not() {
+    let secrets = "proxy-pass-1 mysql-pass-2 sk_live_12345 quoted-pass-3";
+    let mut world = world(json!({}), [Step::bash(&format!("{secrets} http://localhost:3000 port-8080-x"))]);
+    for (name, value) in [
+        ("HTTPS_PROXY", "http://me:proxy-pass-1@host"),
+        ("MYSQL_PWD", "mysql-pass-2"),
+        ("AUTH_URL", "http://localhost:3000"),
+    ] {
+        world.launch.environment.set(name, value);
+    }
+    world.disk.put("/p/.env", "\u{feff}STRIPE_KEY=sk_live_12345 # live\r\nPORT=port-8080-x\r\n");
+    world.disk.put("/p/.env.local", "export DB_PASSWORD='quoted-pass-3'");
+    world.run();
+    assert_eq!(world.contents()[0], format!("{0} {0} {0} {0} http://localhost:3000 port-8080-x", crate::secrets::MASK));
+    assert!(["HTTPS_PROXY", "AUTH_URL"].iter().all(|name| world.record().commands[0].environment.get(name).is_some()));
+}
+
+#[test]
+fn a_secret_is_masked_where_a_long_line_is_cut_through_it() {
+    let key = "sk-0123456789abcdefghij";
+    let edit = Step::calls("edit", json!({"path": "b", "old_text": "x".repeat(280) + "y", "new_text": ""}));
+    let mut world = world(json!({}), [read("a"), edit]);
+    world.launch.environment.set("A_TOKEN", key);
+    world.disk.put("/p/a", "x".repeat(1985) + key + "and more");
+    world.disk.put("/p/b", "x".repeat(285) + key);
+    world.run();
+    assert!(world.contents().iter().all(|text| text.contains("hidden by magi] [line cut]")), "{:?}", world.contents());
+    assert_eq!(crate::secrets::Secrets::new([key]).mask_start("9abcdefghij, 1"), "[secret hidden by magi], 1");
 }
 
 #[test]

@@ -99,8 +99,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn a_line_that_is_one_of_a_kind_is_followed_anywhere_until_it_goes(
             order in Just((0..20).collect::<Vec<usize>>()).prop_shuffle(), kept in 0..=20usize, commented in 0..20usize,

@@ -3,25 +3,26 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use ports::{Attachment, Comment, CommentBook, DiffScope, EngineError, Node, Side, StoredComment, relative_to};
+use ports::{
+    Attachment, COMMENTS_TAG, Comment, CommentBook, DiffScope, EngineError, Node, Side, StoredComment, relative_to,
+};
 
 use super::Review;
 use super::anchor::{drop_anchor, locate};
 use super::pairs::{Pair, bytes};
 use crate::Outside;
 
-const TAG: &str = "#diff-changes";
 const MAX_TEXT_BYTES: usize = 64 << 10;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub fn is_asked_for(prompt: &str) -> bool {
     prompt
         .split_whitespace()
-        .any(|word| word.trim_start_matches('(').trim_end_matches(['.', ',', ':', ';', '!', '?', ')']) == TAG)
+        .any(|word| word.trim_start_matches('(').trim_end_matches(['.', ',', ':', ';', '!', '?', ')']) == COMMENTS_TAG)
 }
 
 pub fn is_only_the_tag(prompt: &str) -> bool {
-    prompt.trim() == TAG
+    prompt.trim() == COMMENTS_TAG
 }
 
 pub fn waiting(book: &CommentBook) -> usize {
@@ -29,7 +30,7 @@ pub fn waiting(book: &CommentBook) -> usize {
 }
 
 /// If someone else writes first, the change is made again on top of theirs.
-pub fn update(
+fn update(
     outside: &Outside,
     root: &Path,
     change: impl Fn(&mut CommentBook) -> Result<(), EngineError>,
@@ -44,12 +45,19 @@ pub fn update(
     }
 }
 
-pub fn position(book: &CommentBook, id: u32) -> Result<usize, EngineError> {
+pub fn mark_sent(outside: &Outside, root: &Path, ids: &[u32]) -> Result<CommentBook, EngineError> {
+    update(outside, root, |book| {
+        book.comments.iter_mut().for_each(|comment| comment.is_sent |= ids.contains(&comment.id));
+        Ok(())
+    })
+}
+
+fn position(book: &CommentBook, id: u32) -> Result<usize, EngineError> {
     let found = book.comments.iter().position(|comment| comment.id == id);
     found.ok_or_else(|| EngineError::usage(format!("there is no comment {id}; see `magi review list`")))
 }
 
-pub fn checked(text: &str) -> Result<String, EngineError> {
+fn checked(text: &str) -> Result<String, EngineError> {
     match text.trim() {
         "" => Err(EngineError::usage("the comment is empty")),
         text if text.len() > MAX_TEXT_BYTES => Err(EngineError::usage("the comment is over the limit of 64 KiB")),
@@ -126,9 +134,7 @@ impl Review {
         let mut comments: Vec<_> = stored.iter().cloned().map(place).collect();
         // Once a rename is committed nothing shows it any more, so it is written down when it is seen.
         for (_, now) in stored.iter().zip(&comments).filter(|(stored, now)| stored.path != now.path && !now.stale) {
-            update(&self.outside, &self.project.root, |book| {
-                position(book, now.id).map(|at| book.comments[at].path.clone_from(&now.path))
-            })?;
+            self.change_comment(now.id, |book, at| book.comments[at].path.clone_from(&now.path))?;
         }
         comments.sort_by(|a, b| (&a.path, a.line, a.id).cmp(&(&b.path, b.line, b.id)));
         Ok(comments)
@@ -165,6 +171,28 @@ impl Review {
             book.comments.push(StoredComment { id: book.last_id, ..comment.clone() });
             Ok(())
         })
+    }
+
+    /// The model has not seen the new text, so it waits again.
+    pub fn edit_comment(&self, id: u32, text: &str) -> Result<CommentBook, EngineError> {
+        let text = checked(text)?;
+        self.change_comment(id, |book, at| (book.comments[at].text, book.comments[at].is_sent) = (text.clone(), false))
+    }
+
+    /// One that is reopened waits again.
+    pub fn resolve_comment(&self, id: u32, is_resolved: bool) -> Result<CommentBook, EngineError> {
+        self.change_comment(id, |book, at| {
+            book.comments[at].is_sent &= is_resolved || !book.comments[at].is_resolved;
+            book.comments[at].is_resolved = is_resolved;
+        })
+    }
+
+    pub fn delete_comment(&self, id: u32) -> Result<CommentBook, EngineError> {
+        self.change_comment(id, |book, at| drop(book.comments.remove(at)))
+    }
+
+    fn change_comment(&self, id: u32, change: impl Fn(&mut CommentBook, usize)) -> Result<CommentBook, EngineError> {
+        update(&self.outside, &self.project.root, |book| position(book, id).map(|at| change(book, at)))
     }
 
     /// The unresolved comments, and nothing of the diff.

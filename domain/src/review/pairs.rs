@@ -1,51 +1,104 @@
 //! The two sides of one changed file.
 
+use std::hash::Hash;
 use std::path::PathBuf;
 
 use ports::{FileDiff, FileError, FileStatus, Node, State};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Review;
 use crate::diff::{self, Diff};
 
 const MAX_READ_BYTES: u64 = 16 << 20;
+const TOO_LARGE: &str = "too large to show";
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
+/// Old contents are fetched this many at a time, which bounds the memory.
+const BATCH: usize = 128;
+
 /// A side that could not be read has the reason.
-pub type Version = Result<Option<Node<Vec<u8>>>, String>;
+pub type Version = Result<Option<Node<Content>>, String>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Content {
+    Text(Vec<u8>),
+    /// What is not drawn is not held either.
+    Opaque {
+        hash: u64,
+        obstacle: &'static str,
+    },
+}
 
 pub struct Pair {
     pub path: PathBuf,
     pub renamed_from: Option<PathBuf>,
+    /// Where the old side is stored.
+    pub stored: State,
     pub old: Version,
     pub new: Version,
 }
 
+impl Content {
+    fn new(bytes: Vec<u8>) -> Self {
+        let obstacle = match diff::is_drawable(&bytes) {
+            _ if bytes.starts_with(LFS_POINTER) => "stored with Git LFS",
+            true => return Self::Text(bytes),
+            false if bytes.contains(&0) => "binary",
+            false => TOO_LARGE,
+        };
+        Self::Opaque { hash: xxh3_64(&bytes), obstacle }
+    }
+}
+
+pub fn content(version: &Version) -> Option<&Content> {
+    version.as_ref().ok()?.as_ref()?.content()
+}
+
+/// Empty for a side that is absent, and nothing for one that is not drawn.
 pub fn bytes(version: &Version) -> Option<&[u8]> {
-    Some(version.as_ref().ok()?.as_ref().and_then(Node::content).map_or(&[], Vec::as_slice))
+    match content(version) {
+        Some(Content::Text(bytes)) => Some(bytes),
+        _ => matches!(version, Ok(None)).then_some(&[]),
+    }
 }
 
 /// Leaves out those that turn out to be unchanged. Blocks.
-pub fn load(review: &Review, olds: Vec<(PathBuf, State)>, is_git: bool) -> Vec<Pair> {
+pub fn differing<'a>(
+    review: &'a Review,
+    olds: &'a [(PathBuf, State)],
+    is_git: bool,
+) -> impl Iterator<Item = Pair> + 'a {
     let (snapshots, root) = (&review.outside.snapshots, &review.project.root);
-    let ids: Vec<_> = olds.iter().filter_map(|(_, state)| state.as_ref()?.content().cloned()).collect();
-    let mut contents = snapshots.contents(root, &ids).into_iter();
-    let version = |node: Result<Option<Node<Vec<u8>>>, FileError>| match node {
-        Ok(node) => Ok(node.filter(|node| node.content().is_some())),
-        Err(FileError::TooLarge { .. }) => Err("too large to show".to_owned()),
+    olds.chunks(BATCH).flat_map(move |olds| {
+        let ids: Vec<_> = olds.iter().filter_map(|(_, state)| state.as_ref()?.content().cloned()).collect();
+        let mut contents = snapshots.contents(root, &ids).into_iter();
+        olds.iter().filter_map(move |(path, state)| {
+            let stored =
+                state.as_ref().map(|node| node.try_map(|_| contents.next().unwrap_or(Err(FileError::NotFound))));
+            let (mut old, new) = (stored.transpose(), snapshots.look(&root.join(path), MAX_READ_BYTES));
+            if let (true, Ok(Some(old)), Ok(Some(new))) = (is_git, &mut old, &new) {
+                as_checked_out(old, new, || review.outside.repository.converts_endings(root, path));
+            }
+            let (old, new) = (version(old), version(new));
+            (old != new || old.is_err()).then(|| Pair {
+                path: path.clone(),
+                renamed_from: None,
+                stored: state.clone(),
+                old,
+                new,
+            })
+        })
+    })
+}
+
+fn version(node: Result<Option<Node<Vec<u8>>>, FileError>) -> Version {
+    match node {
+        Ok(Some(Node::File { mode, content })) => Ok(Some(Node::File { mode, content: Content::new(content) })),
+        Ok(Some(Node::Link { content })) => Ok(Some(Node::Link { content: Content::new(content) })),
+        Ok(Some(Node::Folder { .. }) | None) => Ok(None),
+        Err(FileError::TooLarge { .. }) => Err(TOO_LARGE.to_owned()),
         Err(error) => Err(format!("it cannot be read: {error}")),
-    };
-    let pair = |(path, state): (PathBuf, State)| {
-        let mut old = version(
-            state.map(|node| node.try_map(|_| contents.next().unwrap_or(Err(FileError::NotFound)))).transpose(),
-        );
-        let new = version(snapshots.look(&root.join(&path), MAX_READ_BYTES));
-        if let (true, Ok(Some(old)), Ok(Some(new))) = (is_git, &mut old, &new) {
-            as_checked_out(old, new, || review.outside.repository.converts_endings(root, &path));
-        }
-        (old != new || old.is_err()).then_some(Pair { path, renamed_from: None, old, new })
-    };
-    olds.into_iter().filter_map(pair).collect()
+    }
 }
 
 /// git knows one bit of a mode, and may store LF where the working tree has CRLF.
@@ -64,19 +117,18 @@ fn as_checked_out(old: &mut Node<Vec<u8>>, new: &Node<Vec<u8>>, converts_endings
 }
 
 impl Pair {
-    pub fn unread((path, state): (PathBuf, State)) -> Self {
-        let unread = || Err("not shown, since so many files have changed".to_owned());
-        Self { path, renamed_from: None, old: if state.is_some() { unread() } else { Ok(None) }, new: unread() }
+    pub fn unread(review: &Review, (path, stored): (PathBuf, State)) -> Self {
+        let side =
+            |exists| if exists { Err("not shown, since so many files have changed".to_owned()) } else { Ok(None) };
+        let new = side(review.outside.files.kind(&review.project.root.join(&path)).is_ok());
+        Self { path, renamed_from: None, old: side(stored.is_some()), stored, new }
     }
 
     /// Why its lines are not drawn.
     pub fn obstacle(&self) -> Option<String> {
-        [&self.old, &self.new].into_iter().find_map(|version| match (version, bytes(version)) {
+        [&self.old, &self.new].into_iter().find_map(|version| match (version, content(version)) {
             (Err(cause), _) => Some(cause.clone()),
-            (_, Some(bytes)) if bytes.starts_with(LFS_POINTER) => Some("stored with Git LFS".to_owned()),
-            (_, Some(bytes)) if !diff::is_drawable(bytes) => {
-                Some(if bytes.contains(&0) { "binary" } else { "too large to show" }.to_owned())
-            }
+            (_, Some(Content::Opaque { obstacle, .. })) => Some((*obstacle).to_owned()),
             _ => None,
         })
     }
@@ -100,10 +152,9 @@ impl Pair {
             (Ok(Some(Node::Link { .. })), _) => Some("was a symbolic link".to_owned()),
             _ => None,
         });
+        // A diff that ran out of patience may be cut into other hunks the next time.
         let mut version = Xxh3::new();
-        [old, b"\0", new, remark.as_deref().unwrap_or_default().as_bytes()]
-            .iter()
-            .for_each(|part| version.update(part));
+        (content(&self.old), content(&self.new), &remark, &hunks).hash(&mut version);
         let renamed_from = self.renamed_from.as_ref().map(|path| path.display().to_string());
         FileDiff {
             path: self.path.clone(),

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use ports::{Change, DiffScope, EngineError, FileError, Node};
+use ports::{Change, DiffScope, EngineError, FileError, Node, State};
 
 use super::Review;
-use super::pairs::{Pair, bytes};
+use super::pairs::{Content, Pair, bytes};
 use crate::checkpoints::{keep, restore};
 use crate::diff;
 use crate::outside::lock;
@@ -15,7 +15,13 @@ use crate::outside::lock;
 #[derive(Default)]
 pub struct Reverts(Mutex<Vec<Vec<Change>>>);
 
-type Target = (PathBuf, Option<Node<Vec<u8>>>);
+/// What a path is to become.
+struct Target {
+    path: PathBuf,
+    node: Option<Node<Content>>,
+    /// Where a content that is not held can be had.
+    stored: State,
+}
 
 impl Reverts {
     pub fn revert(
@@ -27,20 +33,24 @@ impl Reverts {
         hunk: Option<usize>,
     ) -> Result<(), EngineError> {
         let (Review { outside, project, .. }, name) = (review, path.display());
-        let pair = review.pairs(scope)?.into_iter().find(|pair| pair.path == path && pair.diff().version == version);
-        let pair =
-            pair.ok_or_else(|| EngineError::failed(format!("{name} has changed since you saw it; look again")))?;
+        let pair = review.pairs(scope)?.into_iter().find(|pair| pair.path == path);
+        let seen = pair.map(|pair| (pair.diff(), pair)).filter(|(diff, _)| diff.version == version);
+        let (diff, pair) =
+            seen.ok_or_else(|| EngineError::failed(format!("{name} has changed since you saw it; look again")))?;
         // What git holds of a binary file may be a pointer or a cipher, and not the file.
         let is_exact = *scope == DiffScope::LastTurn || pair.old == Ok(None) || pair.obstacle().is_none();
-        let targets = targets(pair, hunk).filter(|_| is_exact).ok_or_else(|| {
+        let targets = targets(pair, &diff.hunks, hunk).filter(|_| is_exact).ok_or_else(|| {
             EngineError::failed(format!(
                 "{name} cannot be reverted from here, since git may not hold its real bytes; use `git restore`"
             ))
         })?;
-        let change = |(path, node): Target| {
-            let after =
-                node.map(|node| node.try_map(|content| outside.snapshots.keep(&project.root, content))).transpose()?;
-            Ok::<_, FileError>(Change { before: keep(outside, &project.root, &path)?, after, path, lines: None })
+        let change = |Target { path, node, stored }| {
+            let kept = |content: &Content| match content {
+                Content::Text(bytes) => outside.snapshots.keep(&project.root, bytes),
+                Content::Opaque { .. } => stored.as_ref().and_then(Node::content).cloned().ok_or(FileError::NotFound),
+            };
+            let after = node.map(|node| node.try_map(kept)).transpose()?;
+            Ok::<_, FileError>(Change::new(path.clone(), keep(outside, &project.root, &path)?, after))
         };
         let changes = targets.into_iter().map(change).collect::<Result<_, _>>();
         let changes =
@@ -65,16 +75,15 @@ impl Reverts {
     }
 }
 
-fn targets(pair: Pair, hunk: Option<usize>) -> Option<Vec<Target>> {
-    if let (Some(hunk), Ok(Some(Node::File { .. })), Ok(Some(Node::File { mode, content }))) =
-        (hunk, &pair.old, &pair.new)
-    {
-        let content = diff::without_hunk(bytes(&pair.old)?, content, hunk).filter(|_| pair.obstacle().is_none())?;
-        return Some(vec![(pair.path, Some(Node::File { mode: *mode, content }))]);
+fn targets(pair: Pair, hunks: &str, hunk: Option<usize>) -> Option<Vec<Target>> {
+    let target = |path, node| Target { path, node, stored: pair.stored.clone() };
+    if let (Some(hunk), Ok(Some(Node::File { .. })), Ok(Some(Node::File { mode, .. }))) = (hunk, &pair.old, &pair.new) {
+        let content = Content::Text(diff::without_hunk(bytes(&pair.old)?, bytes(&pair.new)?, hunks, hunk)?);
+        return Some(vec![target(pair.path, Some(Node::File { mode: *mode, content }))]);
     }
     let old = pair.old.ok()?;
     Some(match pair.renamed_from {
-        Some(from) => vec![(from, old), (pair.path, None)],
-        None => vec![(pair.path, old)],
+        Some(from) => vec![target(from, old), target(pair.path, None)],
+        None => vec![target(pair.path, old)],
     })
 }

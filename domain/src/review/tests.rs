@@ -132,3 +132,31 @@ fn a_hunk_or_a_file_is_reverted_only_as_seen_and_undoably() {
     (0..2).for_each(|_| act(&mut running, ReviewAction::UndoRevert).unwrap());
     assert_eq!(diff(&mut running)[0].version, version);
 }
+
+#[test]
+fn files_that_git_only_suspects_do_not_crowd_out_a_real_change() {
+    let names: Vec<_> = (0..3001).map(|n| (&*format!("f{n}").leak(), "same\n")).chain([("z", "old\n")]).collect();
+    let world = committed(&names);
+    world.disk.put("/p/z", "new\n");
+    let files = diff(&mut world.open(SessionChoice::New));
+    assert_eq!(files.iter().map(|file| (file.path.to_str().unwrap(), file.added)).collect::<Vec<_>>(), [("z", 1)]);
+}
+
+#[test]
+fn a_change_among_bytes_that_are_not_utf8_is_shown() {
+    assert_eq!(crate::diff::between_bytes(b"caf\xe9\n", b"caf\xe8\n").hunks, "@@ -1,1 +1,1 @@\n-caf\\xe9\n+caf\\xe8\n");
+}
+
+#[test]
+fn a_binary_file_of_the_last_turn_can_be_reverted_although_it_is_not_held() {
+    let world = World::new([Step::bash("later"), Step::says("ok")]);
+    world.disk.put("/p/a", "\0old");
+    let mut running = world.open(SessionChoice::New);
+    running.prompt("go", Delivery::Steer).unwrap();
+    world.disk.put("/p/a", "\0new");
+    running.send(Command::Interrupt).unwrap();
+    let Ok(Reply::Diff(mut files)) = running.query(Query::Diff { scope: DiffScope::LastTurn }) else { panic!() };
+    let FileDiff { path, version, remark, .. } = files.remove(0);
+    act(&mut running, ReviewAction::Revert { scope: DiffScope::LastTurn, path, version, hunk: None }).unwrap();
+    assert_eq!((remark.as_deref(), world.disk.text("/p/a").as_deref()), (Some("binary"), Some("\0old")));
+}

@@ -5,9 +5,10 @@ use std::time::Duration;
 use futures::future::join4;
 use ports::{EngineError, Exit, Finding, McpState, Mode, SandboxLevel, ShellCommand};
 
-use super::{Config, SessionEngine};
+use super::SessionEngine;
 use crate::permissions::{Places, weakness};
 use crate::project::Project;
+use crate::session::Config;
 use crate::settings;
 use crate::text::count;
 

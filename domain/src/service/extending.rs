@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ports::{EngineError, McpReport, McpServer};
 use serde_json::{Value, json};
 
-use super::{Config, SessionEngine};
+use super::SessionEngine;
 use crate::mcp::{self, Host, Mcp};
+use crate::session::Config;
 
 impl SessionEngine {
     /// Servers of its own. A caller that starts them must close them.

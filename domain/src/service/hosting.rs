@@ -5,10 +5,20 @@ use std::path::PathBuf;
 use ports::{EngineError, Launch, LiveSession, LiveState, SessionChoice, SessionHeader, SessionId, Subscription};
 
 use super::SessionEngine;
+use crate::outside::lock;
 
 impl SessionEngine {
     pub(crate) fn launch(&self) -> Launch {
         (*self.launch).clone()
+    }
+
+    /// Its first session opens as another of `earlier`'s would.
+    pub(crate) fn succeed(&self, earlier: &Self) {
+        *lock(&self.inherited) = earlier.session().ok().map(|session| session.habits());
+    }
+
+    pub(crate) fn interrupt_hooks(&self) {
+        self.session().iter().for_each(|session| session.inbox.interrupt_intake());
     }
 
     pub(crate) fn subscription(&self) -> Subscription {

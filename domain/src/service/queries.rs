@@ -45,7 +45,7 @@ impl SessionEngine {
             Query::Skills => Reply::Skills(match self.session() {
                 Ok(session) => session.skills.0.clone(),
                 Err(_) => {
-                    let wanted = self.config().await?.settings.skills;
+                    let wanted = self.config().await?.settings.skills.clone();
                     self.in_project(move |outside, project, _| {
                         Ok(skills::discover(&*outside.files, &project, &wanted).0)
                     })
@@ -94,9 +94,11 @@ impl SessionEngine {
         let mcp = self.spare_mcp().await?;
         self.in_project(move |outside, project, launch| {
             let (files, loaded) = (&*outside.files, settings::load(outside, &project, launch)?);
-            let start = instructions::at_start(files, &project, &loaded.settings)?;
+            let is_open = crate::permissions::open_to_read(files, &project, &loaded.settings, &launch.environment);
+            let start = instructions::at_start(files, &project, &loaded.settings, &is_open)?;
             let known: HashSet<_> = start.guides.iter().map(|guide| guide.canonical.clone()).collect();
-            let nearby = instructions::for_paths(files, &project, std::slice::from_ref(&project.folder), &known);
+            let nearby =
+                instructions::for_paths(files, &project, std::slice::from_ref(&project.folder), &known, &is_open);
             let overlooked = instructions::overlooked(files, &project, &[&start.guides[..], &nearby.guides].concat());
             let skills = skills::discover(files, &project, &loaded.settings.skills);
             let mut report = prompt::report(

@@ -16,30 +16,17 @@ impl SessionEngine {
 
     pub(super) async fn act_on_review(&self, action: ReviewAction) -> Result<(), EngineError> {
         let (review, reverts) = (self.review().await?, self.reverts.clone());
-        let acting = self.outside.blocking(move |outside| {
-            let root = &review.project.root;
-            let change = |id, change: &dyn Fn(&mut ports::CommentBook, usize)| {
-                comments::update(outside, root, |book| comments::position(book, id).map(|at| change(book, at)))
-                    .map(Some)
-            };
-            match action {
-                ReviewAction::Add { scope, path, side, line, end_line, text } => {
-                    review.add_comment(scope, &path, side, (line, end_line), &text).map(Some)
-                }
-                ReviewAction::Edit { id, text } => {
-                    let text = comments::checked(&text)?;
-                    change(id, &|book, at| (book.comments[at].text, book.comments[at].is_sent) = (text.clone(), false))
-                }
-                ReviewAction::Resolve { id, resolved } => change(id, &|book, at| {
-                    book.comments[at].is_sent &= resolved || !book.comments[at].is_resolved;
-                    book.comments[at].is_resolved = resolved;
-                }),
-                ReviewAction::Delete { id } => change(id, &|book, at| drop(book.comments.remove(at))),
-                ReviewAction::Revert { scope, path, version, hunk } => {
-                    reverts.revert(&review, &scope, &path, &version, hunk).map(|()| None)
-                }
-                ReviewAction::UndoRevert => reverts.undo(&review).map(|()| None),
+        let acting = self.outside.blocking(move |_| match action {
+            ReviewAction::Add { scope, path, side, line, end_line, text } => {
+                review.add_comment(scope, &path, side, (line, end_line), &text).map(Some)
             }
+            ReviewAction::Edit { id, text } => review.edit_comment(id, &text).map(Some),
+            ReviewAction::Resolve { id, resolved } => review.resolve_comment(id, resolved).map(Some),
+            ReviewAction::Delete { id } => review.delete_comment(id).map(Some),
+            ReviewAction::Revert { scope, path, version, hunk } => {
+                reverts.revert(&review, &scope, &path, &version, hunk).map(|()| None)
+            }
+            ReviewAction::UndoRevert => reverts.undo(&review).map(|()| None),
         });
         if let Some(book) = acting.await? {
             self.hub.update(|status| status.waiting_comments = comments::waiting(&book));

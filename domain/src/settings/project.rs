@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use ports::{EngineError, TrustReport};
 use serde_json::{Value, json};
 
-use super::read;
+use super::{layer, read};
 use crate::Outside;
+use crate::permissions::Rule;
 use crate::project::Project;
 
 const MCP_FILE: &str = ".mcp.json";
@@ -28,6 +29,15 @@ impl Source {
             return Ok(json!({"mcpServers": servers.take()}));
         }
         Ok(value)
+    }
+
+    /// A deny rule can do no harm, so it needs no trust.
+    pub fn denials(&self, outside: &Outside) -> Vec<Rule> {
+        let mut value = self.parse(outside).unwrap_or_default();
+        // This also puts the keys in their usual letter case.
+        let _ = layer::check(&mut value);
+        let rules = value["permissions"]["deny"].as_array().into_iter().flatten();
+        rules.filter_map(|rule| rule.as_str()?.parse().ok()).collect()
     }
 
     pub fn invalid(&self, cause: String) -> EngineError {

@@ -1,6 +1,6 @@
-use ports::{Command, Mode, SessionChoice, Status};
+use ports::{Command, Credential, Delivery, Mode, Secret, SessionChoice, Status};
 
-use crate::testing::World;
+use crate::testing::{Step, World};
 
 fn open(world: &World) -> Result<(Status, Vec<String>), String> {
     let mut running = world.engine(|_| {});
@@ -63,4 +63,34 @@ fn flags_beat_the_environment_which_beats_a_trusted_project_which_beats_the_user
     assert_eq!(model(&world), "variable");
     world.launch.flags.model = "local/flag".parse().ok();
     assert_eq!(model(&world), "flag");
+}
+
+#[test]
+fn settings_that_change_after_they_were_trusted_still_deny_and_stop_a_script() {
+    let text = r#"{"Permissions": {"deny": ["read:private"]}}"#;
+    let mut world = World::new([Step::calls("read", r#"{"path": "private/a"}"#), Step::says("ok")]);
+    world.disk.put("/p/.magi/settings.json", text);
+    world.record().trusted = Some(text.into());
+    world.disk.put("/p/.mcp.json", r#"{"mcpServers": {}}"#);
+    let refusal = world.open(SessionChoice::New).prompt("go", Delivery::Steer).unwrap_err();
+    assert!(refusal.message.contains("have changed since you trusted them"));
+
+    world.launch.flags.is_attended = true;
+    world.run();
+    assert!(world.contents()[0].contains("`read:private` denies it"));
+}
+
+#[test]
+fn a_file_that_was_never_trusted_cannot_stop_the_start() {
+    let world = World::new([]);
+    world.disk.put("/p/.mcp.json/inside", "");
+    assert!(open(&world).unwrap().1[0].contains(".mcp.json"));
+}
+
+#[test]
+fn a_stored_key_does_not_follow_its_provider_to_another_server() {
+    let world = World::new([]);
+    world.record().credentials.insert("local".into(), Credential::Key(Secret::new("key")));
+    let login = Command::Login { provider: "local".into(), base_url: Some("http://other".into()), credential: None };
+    assert!(world.engine(|_| {}).send(login).unwrap_err().message.contains("a stored key for another server"));
 }

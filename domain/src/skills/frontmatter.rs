@@ -115,7 +115,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::seeded;
 
     #[test]
     fn values_are_read_as_their_authors_meant_them() {
@@ -148,8 +147,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
-
         #[test]
         fn any_text_parses_or_is_refused(lines in prop::collection::vec("---|[ \u{a0}\t]{0,3}[a-c:>|'\"#é -]{0,9}", 0..9)) {
             let text = lines.join("\n");

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::testing::{Disk, Node, Step, World, project, seeded};
+use crate::testing::{Disk, Node, Step, World, project};
 
 /// The strongest first, given the settings in `find`.
 const ROOTS: [&str; 5] = ["/p/.agents/skills", "/second", "/first", "/u/.magi/skills", "/u/.agents/skills"];
@@ -78,7 +78,7 @@ fn a_reference_stays_inside_its_skills_folder() {
     disk.link("/r/a/inside", "docs/x.md");
     disk.link("/r/a/outside", "/u/key");
     let skills = find(&disk, json!({"roots": ["/r"]}));
-    let load = |file| skills.load(&disk.files(), "a", Some(file));
+    let load = |file| skills.locate(&disk.files(), "a", file).and_then(|path| read(&disk.files(), &path));
     assert_eq!([load("docs/x.md").unwrap(), load("inside").unwrap()], ["reference"; 2]);
     for file in ["../ab/y.md", "/u/key", "outside"] {
         assert!(load(file).unwrap_err().contains("outside the folder"), "{file}");
@@ -108,8 +108,6 @@ fn only_names_and_descriptions_are_told_until_a_skill_is_loaded_or_invoked() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
-
     #[test]
     fn the_strongest_root_wins_and_shadows_the_rest(placed in prop::collection::btree_set(("[a-c]", 0..5usize), 0..9)) {
         let disk = Disk::with(&[("/first/x", ""), ("/second/x", "")]);
@@ -120,4 +118,15 @@ proptest! {
         prop_assert_eq!(found, expected.iter().collect::<Vec<_>>());
         prop_assert!(names(&skills).is_sorted_by(|a, b| a < b));
     }
+}
+
+#[test]
+fn a_skills_file_is_bounded_and_judged_like_any_other() {
+    let load = |file| Step::calls("skill", json!({"name": "a", "file": file}));
+    let world = World::new([load("long"), load(".env"), Step::says("ok")]);
+    add(&world.disk, "/p/.agents/skills/a");
+    world.disk.put("/p/.agents/skills/a/long", "a line\n".repeat(100_000));
+    world.disk.put("/p/.agents/skills/a/.env", "A=1");
+    world.run();
+    assert!(world.contents()[0].len() < 60_000 && world.contents()[1].contains("may hold secrets"));
 }

@@ -117,7 +117,7 @@ impl Disk {
         names.into_iter().map(|name| Ok(DirEntry { kind: self.kind(&folder.join(&name))?, name })).collect()
     }
 
-    fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    pub fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
         match self.node(path) {
             Some(Node::File(bytes)) if bytes.len() as u64 > limit => Err(FileError::TooLarge { limit }),
             Some(Node::File(bytes)) => Ok(bytes),

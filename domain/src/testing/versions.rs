@@ -40,12 +40,7 @@ impl World {
             let paths: BTreeSet<_> =
                 old.keys().chain(new.keys()).filter(|path| old.get(*path) != new.get(*path)).collect();
             let state = |tree: &BTreeMap<PathBuf, Vec<u8>>, path| tree.get(path).and_then(|content| file(content));
-            let files = paths.into_iter().map(|path| Change {
-                path: path.clone(),
-                before: state(&old, path),
-                after: state(&new, path),
-                lines: None,
-            });
+            let files = paths.into_iter().map(|path| Change::new(path.clone(), state(&old, path), state(&new, path)));
             Ok(Changes { files: files.collect(), left_out: Vec::new() })
         });
         snapshots.expect_release().return_const(());
@@ -59,9 +54,9 @@ impl World {
                 .map(|id| if Some(id) == lost.as_ref() { Err(FileError::NotFound) } else { Ok(content(id)) })
                 .collect()
         });
-        snapshots
-            .expect_look()
-            .returning(move |path, _| Ok(d.disk.all().remove(path).map(|content| Node::File { mode: 0o644, content })));
+        snapshots.expect_look().returning(move |path, _| {
+            Ok(d.disk.read(path, u64::MAX).ok().map(|content| Node::File { mode: 0o644, content }))
+        });
         snapshots.expect_put().returning(move |path, node| {
             match node.as_ref().and_then(Node::content) {
                 Some(content) => e.disk.set(path, super::Node::File(content.clone())),

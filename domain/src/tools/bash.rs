@@ -4,17 +4,17 @@ mod capture;
 mod clean;
 mod command;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use ports::{Cancel, Detail, Exit, ShellCommand, ShellRun};
 use serde::Deserialize;
 
-use super::{Job, Output, jobs};
+use super::{Call, Output, jobs};
 use crate::checkpoints;
 use crate::outside::lock;
 use crate::permissions::{self, Reach, obstacle_in};
 use crate::secrets::MASK;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::tail;
 pub use capture::Capture;
 use command::command;
@@ -33,23 +33,23 @@ pub struct Arguments {
     reason: Option<String>,
 }
 
-pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> {
+pub async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Output, String> {
     let Arguments { command: script, timeout, background, access, reason } = arguments;
     let (session, timeout) =
-        (job.session, timeout.filter(|seconds| *seconds > 0.0).map(|seconds| seconds.min(MAX_TIMEOUT)));
+        (call.session, timeout.filter(|seconds| *seconds > 0.0).map(|seconds| seconds.min(MAX_TIMEOUT)));
     if script.contains(MASK) {
         return Err(format!("`{MASK}` stands for a secret, and is not its value. The command did not run."));
     }
     command::check(&script)?;
-    let confinement = permissions::clear_command(job, &script, access.unwrap_or_default(), reason).await?;
+    let confinement = permissions::clear_command(call, &script, access.unwrap_or_default(), reason).await?;
     let command = command(session, script, session.config().command_environment.clone(), confinement)?;
-    make_undoable(job, &command).await?;
+    make_undoable(session, &command, call.cancel).await?;
     if background == Some(true) {
         return jobs::start(session, command, timeout);
     }
     let seconds = timeout.unwrap_or(DEFAULT_TIMEOUT);
     let (mut content, exit) =
-        output_of(session, command, Audience::OfCall(job.call_id), Some(seconds), job.cancel).await?;
+        output_of(session, command, Audience::OfCall(call.id), Some(seconds), call.cancel).await?;
     let ending = match exit {
         Exit::Code(0) if content.is_empty() => "[No output]".to_owned(),
         Exit::Code(0) => String::new(),
@@ -62,12 +62,12 @@ pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> 
     Ok(Output { is_failure: exit != Exit::Code(0), detail: Some(Detail::Command { exit }), ..Output::text(content) })
 }
 
-pub async fn make_undoable(job: &Job<'_>, command: &ShellCommand) -> Result<(), String> {
+pub async fn make_undoable(session: &Arc<Session>, command: &ShellCommand, cancel: &Cancel) -> Result<(), String> {
     let is_held_still = command.confinement.as_ref().is_some_and(|confinement| confinement.fence.writable.is_empty());
-    if is_held_still || permissions::only_reads(&command.script) {
+    if is_held_still || permissions::writes_nothing(&command.script) {
         Ok(())
     } else {
-        checkpoints::before_change(job, None).await
+        checkpoints::before_change(session, None, cancel).await
     }
 }
 

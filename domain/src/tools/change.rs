@@ -9,10 +9,10 @@ use ports::{Detail, FileError, FileView};
 use serde::Deserialize;
 
 use super::read::{explain, fingerprint};
-use super::{Intent, Job, Output};
+use super::{Call, Intent, Output};
 use crate::diff::{self, Diff};
 use crate::secrets::MASK;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::{count, head};
 use crate::{checkpoints, diagnostics, permissions};
 use document::Document;
@@ -50,16 +50,16 @@ struct Plan {
     texts: Option<(Option<String>, String)>,
 }
 
-pub async fn write(job: &Job<'_>, arguments: Write) -> Result<Output, String> {
-    let path = job.resolve(&arguments.path, Intent::Change).await?;
-    let plan = job.look(move |session, _| plan_write(session, path, &arguments.content)).await?;
-    carry_out(job, plan).await
+pub async fn write(call: &Call<'_>, arguments: Write) -> Result<Output, String> {
+    let path = call.resolve(&arguments.path, Intent::Change).await?;
+    let plan = call.look(move |session, _| plan_write(session, path, &arguments.content)).await?;
+    carry_out(call, plan).await
 }
 
-pub async fn edit(job: &Job<'_>, arguments: Edit) -> Result<Output, String> {
-    let path = job.resolve(&arguments.path, Intent::Change).await?;
-    let plan = job.look(move |session, _| plan_edit(session, path, &arguments)).await?;
-    carry_out(job, plan).await
+pub async fn edit(call: &Call<'_>, arguments: Edit) -> Result<Output, String> {
+    let path = call.resolve(&arguments.path, Intent::Change).await?;
+    let plan = call.look(move |session, _| plan_edit(session, path, &arguments)).await?;
+    carry_out(call, plan).await
 }
 
 fn plan_write(session: &Session, path: PathBuf, content: &str) -> Result<Plan, String> {
@@ -74,7 +74,11 @@ fn plan_write(session: &Session, path: PathBuf, content: &str) -> Result<Plan, S
                 return Err(format!("{name} has changed since you read it. Read it again, so that nothing is lost."));
             }
             Some(view) if view.whole => {}
-            Some(_) => return Err(format!("You have seen only part of {name}. Read the rest first, or use edit.")),
+            Some(_) => {
+                return Err(format!(
+                    "You have seen only part of {name}. Read the rest first or, if lines were cut, use edit."
+                ));
+            }
             None => return Err(format!("{name} exists, and you have not read it. Read it first, or use edit.")),
         }
     }
@@ -127,18 +131,18 @@ impl Plan {
     }
 }
 
-async fn carry_out(job: &Job<'_>, plan: Plan) -> Result<Output, String> {
+async fn carry_out(call: &Call<'_>, plan: Plan) -> Result<Output, String> {
     let Plan { path, before, bytes, diff, is_known, mut report, texts } = plan;
-    permissions::clear_change(job, &path, &diff.hunks).await?;
-    checkpoints::before_change(job, Some(&path)).await?;
-    let (session, name, after) = (job.session.clone(), job.session.project.show(&path), fingerprint(&bytes));
+    permissions::clear_change(call, &path, &diff.hunks).await?;
+    checkpoints::before_change(call.session, Some(&path), call.cancel).await?;
+    let (session, name, after) = (call.session.clone(), call.session.project.show(&path), fingerprint(&bytes));
     let detail =
         Detail::Change { path: name.clone(), added: diff.added, removed: diff.removed, diff: bounded(&diff.hunks) };
     let view =
         is_known.then(|| FileView { path: path.clone(), fingerprint: after, lines: usize::MAX >> 32, whole: true });
-    let (written, turn) = (path.clone(), job.session.recorder.turnstile.lock().await);
+    let (written, turn) = (path.clone(), call.session.recorder.turnstile.lock().await);
     // An interrupt waits for this, so that the result tells the truth.
-    let writing = job.session.outside.blocking(move |outside| {
+    let writing = call.session.outside.blocking(move |outside| {
         if current(&session, &path)?.as_deref().map(fingerprint) != before {
             return Err(format!("{name} was changed by someone else just now. Read it again."));
         }
@@ -150,9 +154,10 @@ async fn carry_out(job: &Job<'_>, plan: Plan) -> Result<Output, String> {
         }
     });
     writing.await?;
+    checkpoints::note_write(call.session, &written, before, after);
     drop(turn);
     if let Some((old, new)) = texts
-        && let Some(errors) = diagnostics::after_edit(job, &written, old, new).await
+        && let Some(errors) = diagnostics::after_edit(call, &written, old, new).await
     {
         report.extend(["\n", &errors]);
     }

@@ -8,9 +8,9 @@ use ports::{Cancel, EngineError, Exit, JobReport, Note, Reporter, ShellCommand, 
 use serde::Deserialize;
 
 use super::bash::{Audience, Capture, MAX_TIMEOUT, execute};
-use super::{INTERRUPTED, Job, Output};
+use super::{Call, INTERRUPTED, Output};
 use crate::outside::lock;
-use crate::service::Session;
+use crate::session::Session;
 use crate::text::one_line;
 
 const MAX_RUNNING: usize = 16;
@@ -76,7 +76,7 @@ pub fn start(session: &Arc<Session>, command: ShellCommand, seconds: Option<f64>
     Ok(Output::text(format!("Job {id} has started. You will hear when it ends.")))
 }
 
-pub async fn run(call: &Job<'_>, Arguments { id, action, timeout }: Arguments) -> Result<Output, String> {
+pub async fn run(call: &Call<'_>, Arguments { id, action, timeout }: Arguments) -> Result<Output, String> {
     let job = call.session.jobs.get(id).ok_or_else(|| format!("There is no job {id}. Jobs end when magi does."))?;
     match action.unwrap_or(Action::Read) {
         Action::Read => {}

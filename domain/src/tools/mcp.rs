@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::check_image;
-use super::{INTERRUPTED, Job, MAX_RESULT_BYTES, Output, bash};
+use super::{Call, INTERRUPTED, MAX_RESULT_BYTES, Output, bash};
 use crate::mcp::{PATIENCE, Tool};
 use crate::text::{head, nearest};
 use crate::{checkpoints, permissions};
@@ -28,15 +28,15 @@ pub struct Search {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Call {
+pub struct Use {
     pub tool: String,
     #[serde(default)]
     pub arguments: Map<String, Value>,
 }
 
-pub async fn search(job: &Job<'_>, Search { query }: Search) -> Result<Output, String> {
-    let mcp = &job.session.extensions.mcp;
-    job.cancel.guard(mcp.await_all(SEARCH_PATIENCE)).await.ok_or(INTERRUPTED)?;
+pub async fn search(call: &Call<'_>, Search { query }: Search) -> Result<Output, String> {
+    let mcp = &call.session.extensions.mcp;
+    call.cancel.guard(mcp.await_all(SEARCH_PATIENCE)).await.ok_or(INTERRUPTED)?;
     let query = query.to_lowercase();
     let words: Vec<_> = query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let score = |Tool { spec, .. }: &Tool| {
@@ -47,7 +47,7 @@ pub async fn search(job: &Job<'_>, Search { query }: Search) -> Result<Output, S
             .sum::<usize>()
     };
     let mut tools: Vec<_> = mcp.enabled().iter().flat_map(|server| server.tools()).collect();
-    tools.retain(|tool| job.session.may_use(&tool.spec.name));
+    tools.retain(|tool| call.session.may_use(&tool.spec.name));
     tools.sort_by_cached_key(|tool| Reverse(score(tool)));
 
     let (mut text, mut rest) = (String::new(), Vec::new());
@@ -75,26 +75,26 @@ pub async fn search(job: &Job<'_>, Search { query }: Search) -> Result<Output, S
     Ok(Output::text(text.trim_end()))
 }
 
-pub async fn call(job: &Job<'_>, Call { tool: name, arguments }: Call) -> Result<Output, String> {
-    let session = job.session;
+pub async fn call(call: &Call<'_>, Use { tool: name, arguments }: Use) -> Result<Output, String> {
+    let session = call.session;
     let server = session.extensions.mcp.enabled().into_iter().find(|server| server.could_have(&name));
     let server = server.ok_or_else(|| format!("No MCP server has a tool `{}`.", head(&name, 100)))?;
-    let link = job.cancel.guard(server.ready_within(PATIENCE)).await.ok_or(INTERRUPTED)?;
+    let link = call.cancel.guard(server.ready_within(PATIENCE)).await.ok_or(INTERRUPTED)?;
     let (link, tools) = (link.map_err(|problem| format!("The call did not run: {problem}."))?, server.tools());
     let Some(tool) = tools.iter().find(|tool| tool.spec.name == name) else {
         let hint = nearest(&name, tools.iter().map(|tool| tool.spec.name.as_str()));
         let hint = hint.map(|name| format!(" The nearest is `{name}`.")).unwrap_or_default();
         return Err(format!("The server {} has no tool `{}`.{hint}", server.name, head(&name, 100)));
     };
-    permissions::clear_tool(job, tool, &arguments).await?;
+    permissions::clear_tool(call, tool, &arguments).await?;
     if !tool.only_reads {
-        checkpoints::before_change(job, None).await?;
+        checkpoints::before_change(call.session, None, call.cancel).await?;
     }
 
     let seconds = server.settings.timeout.map_or(DEFAULT_CALL_SECONDS, u32::from);
     let calling = session.outside.within(Duration::from_secs(seconds.into()), link.call(&tool.own_name, arguments));
     let unsure = |what: &str| format!("{what}. The call may or may not have taken effect.");
-    let result = job.cancel.guard(calling).await.ok_or_else(|| unsure("The user interrupted it"))?;
+    let result = call.cancel.guard(calling).await.ok_or_else(|| unsure("The user interrupted it"))?;
     let result = result.ok_or_else(|| unsure(&format!("The server {} did not answer in {seconds} s", server.name)))?;
     let result = result.map_err(|error| format!("The server {} failed: {}", server.name, server.explain(error)))?;
 

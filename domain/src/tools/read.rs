@@ -9,8 +9,8 @@ use std::path::Path;
 use ports::{Attachment, Cancel, FileError, FileKind};
 use serde::Deserialize;
 
-use super::{Intent, Job, Output};
-use crate::service::Session;
+use super::{Call, Intent, Output};
+use crate::session::Session;
 use crate::text::nearest;
 pub use image::check as check_image;
 pub use lines::fingerprint;
@@ -26,10 +26,10 @@ pub struct Arguments {
     limit: Option<usize>,
 }
 
-pub async fn run(job: &Job<'_>, arguments: Arguments) -> Result<Output, String> {
-    let path = job.resolve(&arguments.path, Intent::Read).await?;
+pub async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Output, String> {
+    let path = call.resolve(&arguments.path, Intent::Read).await?;
     let window = lines::Window::new(arguments.offset, arguments.limit);
-    job.look(move |session, cancel| read(session, &path, window, cancel)).await
+    call.look(move |session, cancel| read(session, &path, window, cancel)).await
 }
 
 /// Reads a file for the user's prompt, as the tool would.

@@ -7,9 +7,10 @@ use ports::{Cancel, FindQuery, Found, GrepLine, GrepQuery, Mode, Scope, SearchEr
 use serde::Deserialize;
 
 use super::read::explain;
-use super::{Intent, Job, MAX_RESULT_BYTES, Output};
+use super::{Call, Intent, MAX_RESULT_BYTES, Output};
 use crate::permissions::is_dotenv;
-use crate::service::Session;
+use crate::secrets::CUT;
+use crate::session::Session;
 
 const MAX_LINES: usize = 300;
 const MAX_LINE_BYTES: usize = 400;
@@ -33,48 +34,48 @@ pub struct Find {
     pub path: Option<String>,
 }
 
-pub async fn grep(job: &Job<'_>, arguments: Grep) -> Result<Output, String> {
-    let path = job.resolve(or_here(arguments.path.as_deref()), Intent::Read).await?;
-    let scope = scope(job, path, arguments.glob.filter(|glob| !glob.is_empty()));
+pub async fn grep(call: &Call<'_>, arguments: Grep) -> Result<Output, String> {
+    let path = call.resolve(or_here(arguments.path.as_deref()), Intent::Read).await?;
+    let scope = scope(call, path, arguments.glob.filter(|glob| !glob.is_empty()));
     let query = GrepQuery {
         scope: Scope::default(),
-        skips: (job.session.permissions.mode() != Mode::Full).then_some(is_dotenv),
+        skips: (call.session.permissions.mode() != Mode::Full).then_some(is_dotenv),
         pattern: arguments.pattern,
         ignore_case: arguments.ignore_case.unwrap_or(false),
         context: arguments.context.unwrap_or(0).min(MAX_CONTEXT),
         max_lines: MAX_LINES,
         max_line_bytes: MAX_LINE_BYTES,
     };
-    job.look(move |session, cancel| {
+    call.look(move |session, cancel| {
         let search = |scope| session.outside.search.grep(&GrepQuery { scope, ..query.clone() }, cancel);
+        let config = session.config();
         let line = |line: &GrepLine| {
-            let (mark, cut) = (if line.is_match { ':' } else { '-' }, if line.is_cut { " [line cut]" } else { "" });
-            (
-                format!("{}{mark}{}{mark}{}{cut}", session.project.show(&line.path), line.number, line.text),
-                line.is_match,
-            )
+            let (mark, path) = (if line.is_match { ':' } else { '-' }, session.project.show(&line.path));
+            let text =
+                if line.is_cut { format!("{}{CUT}", config.secrets.mask_start(&line.text)) } else { line.text.clone() };
+            (format!("{path}{mark}{}{mark}{text}", line.number), line.is_match)
         };
         report(session, scope, cancel, search, line)
     })
     .await
 }
 
-pub async fn find(job: &Job<'_>, arguments: Find) -> Result<Output, String> {
+pub async fn find(call: &Call<'_>, arguments: Find) -> Result<Output, String> {
     // The plain folders that a pattern starts with are named as much as `path` is.
     let (folders, glob) = split_glob(&arguments.pattern);
-    let path = job
+    let path = call
         .resolve(&Path::new(or_here(arguments.path.as_deref())).join(folders).to_string_lossy(), Intent::Read)
         .await?;
-    let scope = scope(job, path, Some(glob));
-    job.look(move |session, cancel| {
+    let scope = scope(call, path, Some(glob));
+    call.look(move |session, cancel| {
         let search = |scope| session.outside.search.find(&FindQuery { scope, max_paths: MAX_PATHS }, cancel);
         report(session, scope, cancel, search, |path: &PathBuf| (session.project.show(path), true))
     })
     .await
 }
 
-fn scope(job: &Job<'_>, path: PathBuf, glob: Option<String>) -> Scope {
-    Scope { path, glob, excluded: job.session.config().places(job.session).secrets(), include_ignored: false }
+fn scope(call: &Call<'_>, path: PathBuf, glob: Option<String>) -> Scope {
+    Scope { path, glob, excluded: call.session.config().places.secrets(), include_ignored: false }
 }
 
 fn or_here(path: Option<&str>) -> &str {

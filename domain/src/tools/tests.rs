@@ -64,7 +64,7 @@ fn a_read_is_bounded_and_says_what_was_cut() {
     world.disk.put("/p/notes.txt", format!("{}\n", "这".repeat(5000)).repeat(100));
     let long = read(json!({"path": "notes.txt"}));
     assert!(
-        long.len() < 53 << 10 && long.contains("这 [line cut: 13003 more bytes]\n2\t这") && !long.contains('\u{fffd}')
+        long.len() < 53 << 10 && long.contains("这 [line cut] 13003 more bytes\n2\t这") && !long.contains('\u{fffd}')
     );
 }
 
@@ -162,4 +162,15 @@ fn an_empty_search_says_that_ignore_rules_hid_files_and_a_named_folder_is_search
     running.turn("go");
     assert!(world.told()[2].starts_with("No matches.\n[Ignore rules"));
     assert!(world.told()[4].starts_with("build/a.js\n[1 of 9 matches shown."));
+}
+
+#[test]
+fn two_windows_of_a_file_in_one_reply_add_up() {
+    let window = |offset| crate::testing::call("read", json!({"path": "notes.txt", "offset": offset}));
+    let world = with_file("a\n".repeat(2100));
+    world.record().script =
+        [Step::Reply(crate::testing::reply("", [window(1), window(2001)])), Step::write("notes.txt"), Step::says("ok")]
+            .into();
+    world.run();
+    assert!(world.results()[2].success, "{}", world.contents()[2]);
 }

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::{Halt, Turn};
 use crate::history::unfinished;
 use crate::hooks::{self, Moment};
-use crate::service::Session;
-use crate::tools::{Company, Job, Output, Request};
+use crate::session::Session;
+use crate::tools::{Call, Company, Output, Request};
 
 const MAX_PARALLEL: usize = 16;
 
@@ -30,8 +30,8 @@ impl Turn {
         let mut waiting = parsed.into_iter().peekable();
         while let Some(first) = waiting.next().filter(|_| !self.cancel.is_cancelled()) {
             let mut batch = vec![first];
-            if let kind @ Some(_) = company(&batch[0]) {
-                batch.extend(std::iter::from_fn(|| waiting.next_if(|next| company(next) == kind)));
+            while let Some(next) = waiting.next_if(|next| may_join(&batch, next)) {
+                batch.push(next);
             }
             let running: Vec<_> =
                 batch.into_iter().map(|parsed| run_one(&self.session, &self.cancel, parsed)).collect();
@@ -69,23 +69,32 @@ fn company((_, request): &Parsed<'_>) -> Option<Company> {
     request.as_ref().map_or(Some(Company::Reads), Request::company)
 }
 
-async fn between_hooks(job: &Job<'_>, call: &ToolCall, request: Request) -> Output {
-    let (session, (tool, arguments)) = (job.session, request.subject(call));
+fn may_join(batch: &[Parsed<'_>], next: &Parsed<'_>) -> bool {
+    // A later window of a file builds on what the earlier one showed.
+    let is_same_file = |(_, earlier): &Parsed<'_>| match (earlier, &next.1) {
+        (Ok(earlier @ Request::Read(_)), Ok(later @ Request::Read(_))) => earlier.path() == later.path(),
+        _ => false,
+    };
+    company(next).is_some() && company(next) == company(&batch[0]) && !batch.iter().any(is_same_file)
+}
+
+async fn between_hooks(call: &Call<'_>, written: &ToolCall, request: Request) -> Output {
+    let (session, (tool, arguments)) = (call.session, request.subject(written));
     if !session.may_use(&tool) {
         return Output::failure(format!("This subagent does not have the tool `{tool}`."));
     }
     let facts = || json!({"tool": tool, "arguments": serde_json::from_str::<Value>(&arguments).unwrap_or(json!({}))});
-    let before = hooks::run(session, Moment::BeforeTool(&tool), facts, job.cancel).await;
+    let before = hooks::run(session, Moment::BeforeTool(&tool), facts, call.cancel).await;
     if let Some(reason) = before.objection {
         return Output::failure(format!("A hook of the user's blocked this call: {reason}"));
     }
-    let mut output = request.run(job).await;
+    let mut output = request.run(call).await;
     let with_result = || {
         let mut facts = facts();
         facts["result"] = json!({"success": !output.is_failure, "content": output.content});
         facts
     };
-    let after = hooks::run(session, Moment::AfterTool(&tool), with_result, job.cancel).await;
+    let after = hooks::run(session, Moment::AfterTool(&tool), with_result, call.cancel).await;
     for context in before.context.iter().chain(&after.context) {
         output.content.extend(["\nA hook adds: ", context]);
     }
@@ -105,7 +114,7 @@ async fn run_one<'a>(
     let started = outside.clock.uptime();
     session.hub.publish(Event::ToolStarted { call_id: call_id.clone(), at: outside.clock.now() });
     let Output { content, is_failure, image, detail, view } = match request {
-        Ok(request) => between_hooks(&Job { session, call_id: &call.id, cancel }, call, request).await,
+        Ok(request) => between_hooks(&Call { session, id: &call.id, cancel }, call, request).await,
         Err(problem) => Output::failure(problem),
     };
     let elapsed_ms = outside.millis_since(started);

@@ -7,11 +7,11 @@ use super::{Halt, Turn};
 use crate::hooks::{self, Moment};
 use crate::permissions::Reach;
 use crate::text::{ends, one_line};
-use crate::tools::{self, Audience, Job};
+use crate::tools::{self, Audience};
 
 const CHECK_SECONDS: f64 = 3600.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Conditions {
     until: Option<String>,
     schema: Option<Value>,
@@ -50,11 +50,11 @@ impl From<Objection> for Note {
 
 impl Turn {
     /// The model has given this answer, and has nothing more to do.
-    pub(super) async fn objection(&self, answer: &str) -> Result<Option<Objection>, Halt> {
-        if let Some(objection) = self.failing_check().await? {
+    pub(super) async fn objection(&self, conditions: &Conditions, answer: &str) -> Result<Option<Objection>, Halt> {
+        if let Some(objection) = self.failing_check(conditions).await? {
             return Ok(Some(objection));
         }
-        let value = match self.conditions.schema.as_ref().map(|schema| self.validated(schema, answer)).transpose() {
+        let value = match conditions.schema.as_ref().map(|schema| self.validated(schema, answer)).transpose() {
             Ok(value) => value,
             Err(detail) => {
                 let headline = "The answer does not fit the schema. Give it again, as JSON alone.".to_owned();
@@ -69,13 +69,13 @@ impl Turn {
     }
 
     /// At a limit, the last call may have done the job.
-    pub(super) async fn passes_as_it_is(&self) -> Result<bool, Halt> {
-        Ok(self.conditions.until.is_some() && self.conditions.schema.is_none() && self.objection("").await?.is_none())
+    pub(super) async fn passes_as_it_is(&self, conditions: &Conditions) -> Result<bool, Halt> {
+        Ok(conditions.until.is_some() && conditions.schema.is_none() && self.objection(conditions, "").await?.is_none())
     }
 
     /// A command that could never be run must not cost a turn's work first.
-    pub(super) async fn check_conditions(&self) -> Result<(), Halt> {
-        let Some(script) = &self.conditions.until else { return Ok(()) };
+    pub(super) async fn check_conditions(&self, conditions: &Conditions) -> Result<(), Halt> {
+        let Some(script) = &conditions.until else { return Ok(()) };
         let prepared = tools::configured(&self.session, script, Reach::Sandbox).await;
         prepared.map(drop).map_err(|cause| Halt::Failed(format!("`{}` cannot be run: {cause}", one_line(script, 80))))
     }
@@ -95,13 +95,13 @@ impl Turn {
         Ok(verdict.objection.map(|detail| Objection { from: Reporter::Hook, headline, detail }))
     }
 
-    async fn failing_check(&self) -> Result<Option<Objection>, Halt> {
-        let (Some(script), session) = (&self.conditions.until, &self.session) else { return Ok(None) };
+    async fn failing_check(&self, conditions: &Conditions) -> Result<Option<Objection>, Halt> {
+        let (Some(script), session) = (&conditions.until, &self.session) else { return Ok(None) };
         let name = one_line(script, 80);
         session.hub.inform(format!("Running `{name}`."));
         let running = async {
             let command = tools::configured(session, script, Reach::Sandbox).await?;
-            tools::make_undoable(&Job { session, call_id: "", cancel: &self.cancel }, &command).await?;
+            tools::make_undoable(session, &command, &self.cancel).await?;
             tools::output_of(session, command, Audience::Nobody, Some(CHECK_SECONDS), &self.cancel).await
         };
         match running.await {

@@ -23,8 +23,8 @@ fn waits(running: &mut Running) -> Vec<u64> {
 
 #[test]
 fn reads_run_together_changes_run_alone_and_results_keep_their_order() {
-    let read = || call("read", json!({"path": "a"}));
-    let calls = [read(), read(), call("write", json!({"path": "a", "content": "new"})), read()];
+    let read = |path| call("read", json!({"path": path}));
+    let calls = [read("a"), read("./a"), call("write", json!({"path": "a", "content": "new"})), read("a")];
     let world = World::new([Step::Reply(reply("", calls)), Step::says("done")]);
     world.disk.put("/p/a", "old");
     let mut running = world.run();
@@ -240,4 +240,24 @@ fn a_panic_fails_the_turn_and_not_the_session() {
 #[test]
 fn an_empty_reply_to_a_prompt_is_a_failure() {
     assert!(World::new([Step::says(" ")]).run().failure().contains("empty reply"));
+}
+
+#[test]
+fn a_waiting_prompt_comes_back_as_it_was_typed() {
+    let mut running = started(&World::new([Step::Stall("")]));
+    running.prompt("/until cargo test\nfix it", Delivery::Steer).unwrap();
+    running.send(Command::Withdraw).unwrap();
+    assert_eq!(running.events().last(), Some(&Event::Returned { texts: vec!["/until cargo test\nfix it".into()] }));
+}
+
+#[test]
+fn a_bug_at_the_end_of_a_turn_leaves_the_session_free() {
+    let world = World::new([Step::bash("make"), Step::says("ok")]);
+    let mut snapshots = mock::MockSnapshots::new();
+    snapshots.expect_take().returning(|_| Ok(SnapshotId("s".into())));
+    snapshots.expect_changes().returning(|_, _| panic!("a bug"));
+    let mut running = world.engine(|outside| outside.snapshots = Arc::new(snapshots));
+    running.send(Command::Open { session: SessionChoice::New }).unwrap();
+    assert!(matches!(running.turn("go"), Outcome::Failed { message } if message.contains("a bug of its own")));
+    running.send(Command::Close).unwrap();
 }

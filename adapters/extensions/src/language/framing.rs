@@ -34,14 +34,11 @@ pub async fn read(output: &mut (impl AsyncBufRead + Unpin)) -> Option<Value> {
 mod tests {
     use futures::FutureExt;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use serde_json::json;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
         #[test]
         fn messages_survive_noise_and_any_size_of_read(pieces in prop::collection::vec(("[a-z \n]*", ".*"), 0..5), size in 1..40usize) {
             let bytes = pieces.iter().flat_map(|(noise, text)| [noise.clone().into_bytes(), framed(&json!({"text": text}))]);

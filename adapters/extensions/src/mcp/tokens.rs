@@ -6,9 +6,7 @@ use async_trait::async_trait;
 use ports::FileError;
 use rmcp::transport::auth::{AuthError, CredentialRefreshGuard, CredentialStore, StoredCredentials};
 use serde::{Deserialize, Serialize};
-use support::{
-    Access, NewFile, create_private_folder, name_for, open_protected, read_protected, replace_file, resolve,
-};
+use support::{lock_file, name_for, read_protected, write_private};
 
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -50,12 +48,11 @@ impl TokenFile {
     }
 
     pub fn change(&self, change: impl FnOnce(&mut Stored)) -> Result<(), AuthError> {
-        let mut stored = self.read();
-        change(&mut stored);
         let write = || -> Result<(), FileError> {
-            create_private_folder(&self.folder)?;
-            let bytes = serde_json::to_vec(&stored).expect("a token has string keys");
-            replace_file(&resolve(&self.folder)?.join(&self.name), &bytes, NewFile::Private)
+            // Without the lock, this could put back a refresh token that another session has just replaced.
+            let (_lock, mut stored) = (lock_file(&self.folder.join("lock"))?, self.read());
+            change(&mut stored);
+            write_private(&self.folder.join(&self.name), &serde_json::to_vec(&stored).expect("a token has string keys"))
         };
         write().map_err(|error| AuthError::InternalError(format!("the token could not be stored: {error}")))
     }
@@ -87,9 +84,7 @@ impl CredentialStore for TokenFile {
     /// A refresh token may work only once, so two sessions must not use it at the same time.
     async fn acquire_refresh_guard(&self) -> Result<Option<CredentialRefreshGuard>, AuthError> {
         let path = self.folder.join(format!("{}.lock", self.name));
-        let locking = tokio::task::spawn_blocking(move || {
-            open_protected(&path, Access::AppendOrCreate).ok().filter(|file| file.lock().is_ok())
-        });
+        let locking = tokio::task::spawn_blocking(move || lock_file(&path).ok());
         Ok(locking.await.ok().flatten().map(CredentialRefreshGuard::new))
     }
 }

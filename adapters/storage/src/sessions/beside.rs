@@ -3,17 +3,14 @@
 //! All titles share one file, so that a list reads one more file and not one more for each session.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 
-use ports::{FileError, SessionId, StoreError, Summary, SummaryRecord, Timestamp, Title};
-use serde::de::DeserializeOwned;
+use ports::{SessionId, StoreError, Summary, SummaryRecord, Timestamp, Title};
 use serde::{Deserialize, Serialize};
-use support::{Access, NewFile, create_private_folder, open_protected, read_protected, replace_file, resolve};
+use support::{create_private_folder, lock_file};
 
-use crate::failure::{At, invalid};
-
-const MAX_BYTES: u64 = 256 << 20;
+use crate::failure::At;
+use crate::lines::{self, read};
 
 #[derive(Serialize, Deserialize)]
 struct TitleLine {
@@ -42,9 +39,9 @@ pub fn add_title(path: &Path, title: &Title) -> Result<(), StoreError> {
 
 pub fn keep_titles(path: &Path, keeps: impl Fn(&str) -> bool) -> Result<(), StoreError> {
     let _lock = lock(path)?;
-    let kept = read::<TitleLine>(path)?.into_iter().filter(|title| keeps(&title.session));
-    let text: String = kept.map(|title| line(path, &title)).collect::<Result<_, _>>()?;
-    resolve(path).and_then(|path| replace_file(&path, text.as_bytes(), NewFile::Private)).at(path)
+    let mut titles = read::<TitleLine>(path)?;
+    titles.retain(|title| keeps(&title.session));
+    lines::replace(path, &titles)
 }
 
 pub fn summaries(path: &Path) -> Result<Vec<SummaryRecord>, StoreError> {
@@ -65,34 +62,11 @@ pub fn add_summary(path: &Path, record: &SummaryRecord) -> Result<(), StoreError
     }
 }
 
-/// A damaged line costs only itself.
-fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, StoreError> {
-    match read_protected(path, MAX_BYTES) {
-        Err(FileError::NotFound) => Ok(Vec::new()),
-        bytes => Ok(bytes
-            .at(path)?
-            .split(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
-            .collect()),
-    }
-}
-
 fn append(path: &Path, value: &impl Serialize) -> Result<(), StoreError> {
-    let mut file = open_protected(path, Access::AppendOrCreate).at(path)?;
-    // A line that a crash tore must not swallow this one.
-    let (mut last, length) = ([b'\n'], file.metadata().at(path)?.len());
-    let _ = std::os::unix::fs::FileExt::read_exact_at(&file, &mut last, length.saturating_sub(1));
-    let text = if last == [b'\n'] { line(path, value)? } else { format!("\n{}", line(path, value)?) };
-    file.write_all(text.as_bytes()).and_then(|()| file.sync_data()).at(path)
-}
-
-fn line(path: &Path, value: &impl Serialize) -> Result<String, StoreError> {
-    serde_json::to_string(value).map(|json| json + "\n").map_err(|error| invalid(path, error))
+    lines::append(path, value)?.sync_data().at(path)
 }
 
 fn lock(path: &Path) -> Result<File, StoreError> {
     let path = path.with_extension("lock");
-    path.parent().map(create_private_folder).transpose().at(&path)?;
-    let file = open_protected(&path, Access::AppendOrCreate).at(&path)?;
-    file.lock().map(|()| file).at(&path)
+    lock_file(&path).at(&path)
 }

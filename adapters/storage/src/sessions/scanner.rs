@@ -201,7 +201,6 @@ fn take(line: &[u8], scan: &mut Scan) -> Result<(), ScanFault> {
 mod tests {
     use ports::LineCounts;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -237,7 +236,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig::with_cases(32))]
 
         #[test]
         fn junk_of_any_length_costs_no_result_beside_it(junk in prop::collection::vec("[a-z{}\"\r这]{0,200}", 0..9)) {

@@ -4,7 +4,6 @@ use std::time::{Duration, SystemTime};
 
 use ports::{Entry, UserMessage};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
 use super::*;
@@ -120,7 +119,7 @@ fn recent_sessions_are_those_of_the_project_by_last_change() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig::with_cases(128))]
 
     #[test]
     fn a_log_cut_at_any_byte_keeps_its_whole_records_and_takes_more(cut in SAMPLE.find('\n').unwrap()..=SAMPLE.len(), text: String) {

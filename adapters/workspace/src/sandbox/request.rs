@@ -83,3 +83,39 @@ impl Request {
         Ok(command)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::os::fd::AsFd;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_command_arrives_as_it_was_sent_or_not_at_all(
+            script in "[^\\x00]{0,40}",
+            variables in prop::collection::btree_map("[A-Z]{1,3}", "[^\\x00]{0,9}", 0..4),
+            missing in 0..3usize,
+        ) {
+            let environment = variables.iter().collect();
+            let command = ShellCommand { script, folder: "/a b".into(), environment, confinement: None };
+            let ((door, holder), (mut control, theirs)) = (UnixStream::pair()?, UnixStream::pair()?);
+            announce(&door, [theirs.as_fd(); 4], false)?;
+            let bytes = encode(Path::new("/bin/sh"), &command);
+            control.write_all(&bytes[..bytes.len() - missing])?;
+            drop(control);
+
+            let received = Request::receive(&holder)?.map(|request| request.command()).transpose()?;
+            prop_assert_eq!(received.is_some(), missing == 0);
+            if let Some(received) = received {
+                prop_assert!(received.get_args().eq(["-c", &command.script]));
+                prop_assert_eq!(received.get_current_dir(), Some(&*command.folder));
+                let sent = variables.iter().map(|(name, value)| (OsStr::new(name), Some(OsStr::new(value))));
+                prop_assert!(received.get_envs().eq(sent));
+            }
+        }
+    }
+}

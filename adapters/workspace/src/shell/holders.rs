@@ -5,26 +5,29 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ports::{Fence, Sandbox, SandboxLevel};
-use tempfile::TempDir;
 
+use super::temp::TempFolder;
 use crate::sandbox::Holder;
 
 #[derive(Default)]
 pub struct Holders {
     started: Mutex<Vec<(Arc<Fence>, Arc<Holder>)>>,
+    /// Two first commands at once must share one sandbox, or neither could reach the other's servers.
+    starting: Mutex<()>,
     found: OnceLock<Sandbox>,
-    temp: Mutex<Option<(PathBuf, TempDir)>>,
+    temp_parent: PathBuf,
+    temp: Mutex<Option<TempFolder>>,
 }
 
 impl Holders {
+    pub fn new(temp_parent: &Path) -> Self {
+        Self { temp_parent: temp_parent.to_owned(), ..Self::default() }
+    }
+
     pub fn temp_folder(&self) -> io::Result<PathBuf> {
         let mut temp = self.temp.lock().expect("no holder panics");
-        if temp.is_none() {
-            let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-            let folder = tempfile::Builder::new().prefix("magi-").permissions(private).tempdir()?;
-            *temp = Some((folder.path().canonicalize()?, folder));
-        }
-        Ok(temp.as_ref().map(|(path, _)| path.clone()).unwrap_or_default())
+        let folder = temp.take().map_or_else(|| TempFolder::create(&self.temp_parent), Ok)?;
+        Ok(temp.insert(folder).path.clone())
     }
 
     /// Blocks the first time. Only the whole set-up shows whether a level works.
@@ -55,6 +58,10 @@ impl Holders {
 
     /// Blocks.
     pub fn start(&self, fence: Arc<Fence>, output_folder: &Path) -> io::Result<Arc<Holder>> {
+        let _starting = self.starting.lock().expect("no holder panics");
+        if let Some(holder) = self.running(&fence) {
+            return Ok(holder);
+        }
         let Sandbox { level, obstacle } = self.probe(&fence);
         if level == SandboxLevel::None {
             return Err(io::Error::other(format!("there is no sandbox: {obstacle}")));

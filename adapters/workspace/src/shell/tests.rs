@@ -15,7 +15,7 @@ struct Fixture {
 impl Fixture {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { shell: SystemShell::new(folder.path()), folder }
+        Self { shell: SystemShell::new(folder.path(), &Environment::default()), folder }
     }
 
     async fn start(&self, script: &str) -> ShellStream {

@@ -21,6 +21,10 @@ pub struct Manifest {
     pub copied: u64,
     /// In the order of their paths' bytes.
     pub entries: Vec<Entry>,
+    /// The names that the walk passed over, in the same order.
+    pub ignored: Vec<Vec<u8>>,
+    /// The commit whose files `Content::InGit` leans on.
+    pub head: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -90,6 +94,11 @@ impl Manifest {
         now.tv_sec * NANOS + now.tv_nsec
     }
 
+    pub fn ignores(&self, path: &Path) -> bool {
+        path.ancestors()
+            .any(|path| self.ignored.binary_search_by(|name| name[..].cmp(path.as_os_str().as_bytes())).is_ok())
+    }
+
     /// A file that was written in the tick in which it was read could change again and keep its stamp.
     pub fn is_settled(&self, entry: &Entry) -> bool {
         let is_in_whole_seconds = entry.stat.changed % NANOS == 0;
@@ -100,6 +109,10 @@ impl Manifest {
 impl Entry {
     pub fn path(&self) -> &Path {
         Path::new(OsStr::from_bytes(&self.path))
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.content == Content::None && self.stat.kind() != FileType::Directory
     }
 
     pub fn hash(&self) -> Option<Hash> {

@@ -9,17 +9,20 @@ use std::time::{Duration, SystemTime};
 
 use ports::{BlobId, FileError, SnapshotId};
 use sha1::{Digest, Sha1};
-use support::{Access, create_private_folder, open_protected, read_protected};
+use support::{create_private_folder, lock_file, read_protected};
 
 use super::manifest::{Content, Hash, Manifest};
 
 /// A new layout takes new names, and the old files are then simply not found.
-const LATEST: &str = "latest-1";
-const HELD: &str = "held-1";
+const LATEST: &str = "latest-2";
+const HELD: &str = "held-2";
 /// Where its time stands in a manifest's file, which is all that changes when the tree has not.
 const TAKEN_BYTES: usize = size_of::<i64>();
 /// A snapshot that is held this long belongs to a session that crashed and was never opened again.
 const ABANDONED: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// Far above what the most entries with the longest paths need.
+const MAX_MANIFEST_BYTES: u64 = 2 << 30;
 
 pub struct Store(PathBuf);
 
@@ -35,9 +38,7 @@ impl Store {
     /// Held for a scan, so that two sessions in one project share its work.
     pub fn lock(&self) -> Result<File, FileError> {
         create_private_folder(&self.0.join(HELD))?;
-        let file = open_protected(&self.0.join("lock"), Access::AppendOrCreate)?;
-        file.lock()?;
-        Ok(file)
+        lock_file(&self.0.join("lock"))
     }
 
     /// Empty if there is none, or it is damaged.
@@ -154,7 +155,7 @@ fn plain(id: &str) -> String {
 }
 
 fn load(path: &Path) -> Result<Manifest, FileError> {
-    let bytes = read_protected(path, u64::MAX - 1)?;
+    let bytes = read_protected(path, MAX_MANIFEST_BYTES)?;
     let damaged = || FileError::Other("the checkpoint is damaged".to_owned());
     let (taken, rest) = bytes.split_first_chunk::<TAKEN_BYTES>().ok_or_else(damaged)?;
     Ok(Manifest { taken: i64::from_le_bytes(*taken), ..postcard::from_bytes(rest).map_err(|_| damaged())? })

@@ -96,7 +96,46 @@ fn a_change_of_ignore_rules_makes_no_file_new_or_deleted() {
         fixture.befores(&changes).into_iter().map(|(path, _)| path).collect::<Vec<_>>(),
         [".gitignore", "tracked"]
     );
-    assert_eq!(changes.left_out, ["moved: it was ignored before"]);
+    assert_eq!(changes.left_out, ["moved: it was ignored before", "old: it was ignored, and is gone"]);
+}
+
+#[test]
+fn an_ignored_file_that_is_replaced_and_no_longer_ignored_is_not_new() {
+    let fixture = Fixture::new("mkdir out; echo a >local; echo a >out/a; printf 'local\\nout\\n' >.gitignore");
+    let changes = fixture.changes_by("for f in local out/a; do echo b >new; mv new $f; done; : >.gitignore");
+    assert_eq!(fixture.befores(&changes), [(".gitignore".into(), Some("local\nout\n".into()))]);
+    assert_eq!(changes.left_out, ["local: it was ignored before", "out/a: it was ignored before"]);
+}
+
+#[test]
+fn a_checkpoint_follows_head_to_files_that_git_gains_or_loses() {
+    let fixture = Fixture::new("git init -q; echo a >a; echo b >b; echo c >c.cfg; echo '*.cfg' >.gitignore; commit");
+    fixture.changes_by("git add -f c.cfg; commit");
+    assert_eq!(fixture.befores(&fixture.changes_by("rm c.cfg")), [("c.cfg".into(), Some("c\n".into()))]);
+
+    let changes = fixture.changes_by("rm -rf .git b; touch new");
+    assert_eq!(fixture.befores(&changes), [("new".into(), None)]);
+    assert!(changes.left_out.contains(&"b: git no longer has its content".into()));
+    assert_eq!(fixture.befores(&fixture.changes_by("rm a")), [("a".into(), Some("a\n".into()))]);
+}
+
+#[test]
+fn the_budget_holds_for_files_that_differ_from_gits_and_is_used_again_once_there_is_room() {
+    let fixture = Fixture::new("git init -q; for n in $(seq 20); do echo pointer >f$n; done; commit");
+    fixture.sh("for n in $(seq 20); do yes $n | head -c $((900 + n)) >f$n; done");
+    assert_eq!(fixture.changes_by("rm f19").left_out, ["f19: the checkpoint was full"]);
+    assert!(fixture.objects() < 10);
+    fixture.sh("rm f? f1?");
+    assert_eq!(fixture.changes_by("rm f20").files.len(), 1);
+}
+
+#[test]
+fn a_git_inside_the_project_is_never_run() {
+    let fixture =
+        Fixture::new("git init -q; mkdir bin; printf '#!/bin/sh\\n: >ran' >bin/git; chmod +x bin/git; touch a");
+    let path = format!("{}/bin:bin:{}", fixture.tree.root.display(), std::env::var("PATH").unwrap());
+    let differing = Git::new(&[("PATH", path)].into_iter().collect()).differing(&fixture.tree.root, &None);
+    assert!(differing.unwrap().len() == 2 && !fixture.tree.root.join("ran").exists());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ports::{SavedOutput, Shell};
 
 use super::clean::Cleaner;
-use crate::service::{Config, Session};
+use crate::session::{Config, Session};
 use crate::text::{head, tail};
 
 const HEAD_BYTES: usize = 8 << 10;

@@ -58,7 +58,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::seeded;
 
     fn cleaned<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> String {
         let mut cleaner = Cleaner::default();
@@ -83,8 +82,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
-
         #[test]
         fn the_result_does_not_depend_on_the_chunks(raw in "(a|这|\n|\r|\x1b\\[1m|\x1b|\x07){0,30}", size in 1..9usize) {
             let whole = cleaned([raw.as_bytes()]);

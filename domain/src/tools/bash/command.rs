@@ -11,7 +11,7 @@ use ports::{Cancel, Confinement, Environment, Event, Exit, Level, ShellCommand, 
 use super::Capture;
 use crate::outside::lock;
 use crate::permissions::{self, Watch};
-use crate::service::Session;
+use crate::session::Session;
 
 /// The kernel's limit on one argument, less a margin.
 const MAX_COMMAND_BYTES: usize = 120 << 10;

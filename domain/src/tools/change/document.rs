@@ -86,9 +86,13 @@ impl Document {
             _ => {}
         }
         let (mut body, mut done) = (Vec::with_capacity(self.body.len() + new.len()), 0);
-        for found in matches {
+        // Many matches on one very long line must not each look for its end.
+        let (mut last_line, mut is_crlf) = (0, false);
+        for (found, line) in matches.into_iter().zip(&lines) {
             body.extend_from_slice(&self.body[done..found.start]);
-            let is_crlf = new.contains('\n') && self.is_crlf_at(found.start);
+            if std::mem::replace(&mut last_line, *line) != *line {
+                is_crlf = new.contains('\n') && self.is_crlf_at(found.start);
+            }
             body.extend(with_endings_of(&self.body[found.clone()], &new, is_crlf));
             done = found.end;
         }
@@ -179,7 +183,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::seeded;
 
     fn edit(file: &[u8], old: &str, new: &str) -> Result<Vec<u8>, String> {
         Document::new(file.to_vec())?.edited(old, new, false).map(|(document, _)| document.into_bytes())
@@ -230,8 +233,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded())]
-
         #[test]
         fn every_other_line_keeps_its_bytes(endings in prop::collection::vec(any::<bool>(), 3..12), pick: prop::sample::Index) {
             let line = |(n, is_crlf): (usize, &bool)| format!("<{n}>{}", if *is_crlf { "\r\n" } else { "\n" });

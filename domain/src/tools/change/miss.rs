@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::secrets::CUT;
 use crate::text::head;
 
 const MAX_SHOWN_LINES: usize = 30;
@@ -25,10 +26,11 @@ pub fn explain(text: &str, wanted: &str) -> String {
         false => "does not hold old_text. The nearest lines are",
     };
     let numbered = block.iter().take(MAX_SHOWN_LINES).zip(start + 1..);
-    format!(
-        "{cause}:\n{}",
-        numbered.map(|(line, n)| format!("{n}\t{}", head(line, MAX_LINE_BYTES))).collect::<Vec<_>>().join("\n")
-    )
+    let shown = |(line, n): (&&str, usize)| match head(line, MAX_LINE_BYTES) {
+        start if start.len() < line.len() => format!("{n}\t{start}{CUT}"),
+        _ => format!("{n}\t{line}"),
+    };
+    format!("{cause}:\n{}", numbered.map(shown).collect::<Vec<_>>().join("\n"))
 }
 
 fn squeezed(line: &str) -> String {

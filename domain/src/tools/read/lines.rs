@@ -8,6 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use ports::{Cancel, FileView};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use crate::secrets::CUT;
 use crate::text::count;
 use crate::tools::{MAX_RESULT_BYTES, Output};
 
@@ -75,7 +76,7 @@ pub fn read(
         let _ = write!(content, "{last}\t{line}");
         if cut_bytes > 0 {
             first_cut.get_or_insert(last);
-            let _ = write!(content, " [line cut: {cut_bytes} more bytes]");
+            let _ = write!(content, "{CUT} {cut_bytes} more bytes");
         }
         content.push('\n');
     }

@@ -61,7 +61,7 @@ fn with_no_sandbox_the_command_takes_a_rule_and_that_is_said_before_any_work() {
     world.record().level = Some(SandboxLevel::None);
     let outcome = world.open(SessionChoice::New).turn("/until make");
     assert!(
-        matches!(outcome, Outcome::Failed { message } if message.ends_with("--allow make"))
+        matches!(outcome, Outcome::Failed { message } if message.ends_with("--allow 'make;'"))
             && world.record().requests.is_empty()
     );
     world.launch.flags.allow.push("make".into());

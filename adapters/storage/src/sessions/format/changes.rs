@@ -13,6 +13,8 @@ pub struct Change {
     after: Option<Node>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lines: Option<(usize, usize)>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    shared: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,23 +34,23 @@ pub enum Cut {
 }
 
 impl From<model::Change> for Change {
-    fn from(model::Change { path, before, after, lines }: model::Change) -> Self {
+    fn from(model::Change { path, before, after, lines, is_shared }: model::Change) -> Self {
         let node = |node: model::Node<BlobId>| match node {
             model::Node::File { mode, content } => Node::File { mode, content: content.0 },
             model::Node::Link { content } => Node::Link { content: content.0 },
             model::Node::Folder { mode } => Node::Folder { mode },
         };
-        Self { path, before: before.map(node), after: after.map(node), lines }
+        Self { path, before: before.map(node), after: after.map(node), lines, shared: is_shared }
     }
 }
 
 impl From<Change> for model::Change {
-    fn from(Change { path, before, after, lines }: Change) -> Self {
+    fn from(Change { path, before, after, lines, shared }: Change) -> Self {
         let node = |node| match node {
             Node::File { mode, content } => model::Node::File { mode, content: BlobId(content) },
             Node::Link { content } => model::Node::Link { content: BlobId(content) },
             Node::Folder { mode } => model::Node::Folder { mode },
         };
-        Self { path, before: before.map(node), after: after.map(node), lines }
+        Self { path, before: before.map(node), after: after.map(node), lines, is_shared: shared }
     }
 }

@@ -2,18 +2,49 @@
 
 use std::path::Path;
 
-use ports::{Attachment, EngineError, Prompt, UserMessage};
+use ports::{Attachment, Delivery, EngineError, Prompt, UserMessage};
 
 use super::Session;
 use crate::review::{Review, Whose, comments};
 use crate::tools;
+use crate::turn::Conditions;
 
 const MAX_PROMPT_BYTES: usize = 8 << 20;
 const NO_COMMENTS: &str = "there is no unresolved comment to send";
 /// What `/init` means, unless a skill has that name.
 const INIT: &str = include_str!("../prompt/init.md");
 
-/// Whether `read` has files to read.
+pub struct Input {
+    pub wish: Wish,
+    /// As the user gets it back, if it is never worked on.
+    pub typed: String,
+    pub delivery: Delivery,
+}
+
+pub enum Wish {
+    Answer(UserMessage),
+    /// With what the summary is to keep above all.
+    Compact(String),
+}
+
+impl Input {
+    pub fn read(session: &Session, prompt: Prompt, delivery: Delivery) -> Result<Self, EngineError> {
+        let typed = prompt.text.clone();
+        let wish = match after_command(&typed, "/compact") {
+            Some(focus) => Wish::Compact(focus.to_owned()),
+            None => Wish::Answer(message(session, prompt)?),
+        };
+        let can_steer = matches!(&wish, Wish::Answer(message) if !Conditions::of(message).is_any());
+        Ok(Self { wish, typed, delivery: if can_steer { delivery } else { Delivery::FollowUp } })
+    }
+
+    /// Its message, if that is for the running turn.
+    pub fn steering(&self) -> Option<&UserMessage> {
+        if let (Wish::Answer(message), Delivery::Steer) = (&self.wish, self.delivery) { Some(message) } else { None }
+    }
+}
+
+/// Whether `Input::read` has files to read.
 pub fn needs_files(prompt: &Prompt) -> bool {
     prompt.text.starts_with('/')
         || comments::is_asked_for(&prompt.text)
@@ -21,7 +52,7 @@ pub fn needs_files(prompt: &Prompt) -> bool {
         || !prompt.mentions.is_empty()
 }
 
-pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError> {
+fn message(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError> {
     let Prompt { mut text, attachments: paths, mentions, mut until, schema } = prompt;
     if let Some(rest) = after_command(&text, "/until") {
         let (command, task) = rest.split_once('\n').unwrap_or((rest, ""));
@@ -46,7 +77,7 @@ pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineErro
     let mut attachments = Vec::new();
     let invoked = text.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
     if let Some(name) = invoked.filter(|name| session.skills.named(name).is_some()) {
-        let body = session.skills.load(&*session.outside.files, name, None).map_err(EngineError::usage)?;
+        let body = session.skills.load(&*session.outside.files, name).map_err(EngineError::usage)?;
         let text =
             format!("The user invoked this skill. What follows /{name} in the message is its arguments.\n{body}");
         attachments.push(Attachment::Skill { name: name.to_owned(), text });
@@ -92,6 +123,6 @@ pub fn read(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineErro
 }
 
 /// What follows `name`, if the prompt starts with that word.
-pub fn after_command<'a>(prompt: &'a str, name: &str) -> Option<&'a str> {
+fn after_command<'a>(prompt: &'a str, name: &str) -> Option<&'a str> {
     prompt.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace)).map(str::trim)
 }

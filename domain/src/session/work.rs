@@ -1,4 +1,7 @@
 //! Starts turns and the user's own commands.
+//!
+//! A prompt is read, passes the hooks, and waits in the inbox if a turn runs. Then `begin` records it and `run_turns`
+//! works on it.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,46 +10,46 @@ use ports::{
     Attachment, Cancel, Delivery, EngineError, Entry, EntryKind, Event, Note, Outcome, Prompt, Reporter, StoreError,
     UserMessage,
 };
-
 use serde_json::json;
 
-use super::{Session, input};
+use super::Session;
+use super::input::{self, Input, Wish};
 use crate::hooks::{self, Moment};
+use crate::models::Model;
 use crate::review::comments;
-use crate::titles;
 use crate::turn::{Conditions, Goal, Turn};
-use crate::{checkpoints, tools};
+use crate::{checkpoints, titles, tools};
 
 impl Session {
     /// Once this returns, the prompt is in the log or waits for the running turn.
-    pub(super) async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
+    pub async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
         let session = self.clone();
-        let mut message = match input::needs_files(&prompt) {
-            true => self.outside.blocking(move |_| input::read(&session, prompt)).await?,
-            false => input::read(&session, prompt)?,
+        let mut input = match input::needs_files(&prompt) {
+            true => self.outside.blocking(move |_| Input::read(&session, prompt, delivery)).await?,
+            false => Input::read(&session, prompt, delivery)?,
         };
-        let compacts = compaction_focus(&message.text).is_some();
-        if !compacts {
-            self.pass_hooks(&mut message).await?;
+        if let Wish::Answer(message) = &mut input.wish {
+            self.pass_hooks(message).await?;
         }
-        let delivery = if compacts || Conditions::of(&message).is_any() { Delivery::FollowUp } else { delivery };
-        let Some((message, cancel)) = self.inbox.offer(message, delivery) else { return Ok(()) };
-        let turn = self.begin(message, cancel).await?;
-        self.outside.spawner.spawn(Box::pin(self.clone().work(turn)));
+        let Some((input, cancel)) = self.inbox.offer(input) else { return Ok(()) };
+        let turn = self.begin(input.wish, cancel).await?;
+        self.outside.spawner.spawn(Box::pin(self.clone().run_turns(turn)));
         Ok(())
     }
 
     async fn pass_hooks(&self, message: &mut UserMessage) -> Result<(), EngineError> {
-        let has_started = &self.extensions.has_started;
-        for moment in (!has_started.load(Relaxed)).then_some(Moment::SessionStart).into_iter().chain([Moment::Prompt]) {
+        let (has_started, cancel) = (self.extensions.has_started.load(Relaxed), self.inbox.intake());
+        for moment in (!has_started).then_some(Moment::SessionStart).into_iter().chain([Moment::Prompt]) {
             let facts = || json!({"prompt": message.text, "is_resumed": self.journal.is_stored()});
-            let verdict = hooks::run(self, moment, facts, &self.closed).await;
+            let verdict = hooks::run(self, moment, facts, &cancel).await;
+            if cancel.is_cancelled() {
+                return Err(EngineError::failed("interrupted"));
+            }
             if let Some(reason) = verdict.objection {
                 return Err(EngineError::failed(format!("a hook blocked the prompt: {reason}")));
             }
             message.attachments.extend(verdict.context.map(|text| Attachment::Hook { text }));
         }
-        has_started.store(true, Relaxed);
         Ok(())
     }
 
@@ -58,68 +61,73 @@ impl Session {
     }
 
     /// Runs `turn`, and one more for each follow-up.
-    async fn work(self: Arc<Self>, mut turn: Turn) {
+    async fn run_turns(self: Arc<Self>, mut turn: Turn) {
         loop {
             // What was queued took success for granted.
             if matches!(turn.run().await, Outcome::Failed { .. }) {
                 self.inbox.withdraw();
             }
-            let Some((message, cancel)) = self.inbox.next_turn() else {
+            let Some((Input { wish, typed, .. }, cancel)) = self.inbox.next_turn() else {
                 if self.launch.flags.is_attended {
                     self.closed.guard(self.config().models.refresh_catalogue()).await;
                 }
                 return;
             };
-            let texts = vec![message.text.clone()];
-            turn = match self.begin(message, cancel).await {
+            turn = match self.begin(wish, cancel).await {
                 Ok(turn) => turn,
                 Err(error) => {
-                    return [Event::Returned { texts }, Event::Error(error)]
-                        .into_iter()
-                        .for_each(|event| self.hub.publish(event));
+                    self.hub.publish(Event::Returned { texts: vec![typed] });
+                    return self.hub.publish(Event::Error(error));
                 }
             };
         }
     }
 
-    pub async fn begin(self: &Arc<Self>, message: UserMessage, cancel: Cancel) -> Result<Turn, EngineError> {
-        let beginning = async {
-            let choosing = async {
-                let (id, effort) = self.model_id().await?;
-                self.config().models.prepare(&id, effort).await
-            };
-            let model = cancel.guard(choosing).await.unwrap_or_else(|| Err(EngineError::failed("interrupted")))?;
-            if self.launch.flags.max_cost_usd.is_some() && model.facts.price.is_none() {
-                return Err(EngineError::usage(format!(
-                    "--max-cost needs the price of {}: fetch it with `magi models`, or set its `price`",
-                    model.spec.id
-                )));
+    /// Takes over the inbox's turn, and frees it if this fails.
+    pub async fn begin(self: &Arc<Self>, wish: Wish, cancel: Cancel) -> Result<Turn, EngineError> {
+        let reserved = self.inbox.reserved();
+        let model =
+            cancel.guard(self.model_for_turn()).await.unwrap_or_else(|| Err(EngineError::failed("interrupted")))?;
+        checkpoints::finish(self).await?;
+        let goal = match wish {
+            Wish::Compact(_) if !self.journal.is_stored() => {
+                return Err(EngineError::usage("there is nothing to compact yet"));
             }
-            checkpoints::finish(self).await?;
-            let goal = match compaction_focus(&message.text) {
-                Some(_) if !self.journal.is_stored() => {
-                    return Err(EngineError::usage("there is nothing to compact yet"));
-                }
-                Some(focus) => self.catch_up("").map(|()| Goal::Compact(focus.to_owned()))?,
-                None => {
-                    let conditions = Conditions::of(&message);
-                    self.take_prompt(message).await.map(|()| Goal::Answer(conditions))?
-                }
-            };
-            self.hub.publish(Event::TurnStarted { at: self.outside.clock.now() });
-            Ok(Turn::new(goal, self.clone(), model, cancel.clone()))
+            Wish::Compact(focus) => self.prepare_log("").map(|()| Goal::Compact(focus))?,
+            Wish::Answer(message) => {
+                let conditions = Conditions::of(&message);
+                self.record_opening(message).await.map(|()| Goal::Answer(conditions))?
+            }
         };
-        beginning.await.inspect_err(|_| {
-            self.inbox.withdraw();
-            self.inbox.next_turn();
-        })
+        self.hub.publish(Event::TurnStarted { at: self.outside.clock.now() });
+        reserved.hand_on();
+        Ok(Turn::new(goal, self.clone(), model, cancel))
     }
 
-    async fn take_prompt(self: &Arc<Self>, message: UserMessage) -> Result<(), StoreError> {
-        let is_first = self.journal.past().is_none_or(|past| past.line.last(EntryKind::User).is_none());
-        self.catch_up(&message.text)?;
-        self.deliver_job_news()?;
+    async fn model_for_turn(&self) -> Result<Model, EngineError> {
+        let (config, flags) = (self.config(), &self.launch.flags);
+        // A script that counts on the project's hooks or mode must not run without them unnoticed.
+        if config.has_lapsed_trust && !flags.is_attended {
+            return Err(EngineError::usage(
+                "this project's settings have changed since you trusted them; run `magi trust`, or `magi trust --revoke` to go on without them",
+            ));
+        }
+        let (id, effort) = self.choose_model().await?;
+        let model = config.models.prepare(&id, effort).await?;
+        if flags.max_cost_usd.is_some() && model.facts.price.is_none() {
+            return Err(EngineError::usage(format!(
+                "--max-cost needs the price of {}: fetch it with `magi models`, or set its `price`",
+                model.spec.id
+            )));
+        }
+        Ok(model)
+    }
 
+    /// Records the prompt that opens a turn, after all that the model must know before it.
+    async fn record_opening(self: &Arc<Self>, message: UserMessage) -> Result<(), StoreError> {
+        let is_first = self.journal.past().is_none_or(|past| past.line.last(EntryKind::User).is_none());
+        self.prepare_log(&message.text)?;
+        self.deliver_job_news()?;
         if is_first && self.is_main() {
             let session = self.clone();
             titles::request(self.clone(), &message.text, async move { session.inbox.idle().await });
@@ -145,13 +153,10 @@ impl Session {
     fn record_prompt(&self, message: UserMessage) -> Result<(), StoreError> {
         let message = Arc::new(message);
         self.journal.record(Entry::User(message.clone()))?;
+        self.extensions.has_started.store(true, Relaxed);
         for attachment in &message.attachments {
             let Attachment::Comments { ids, .. } = attachment else { continue };
-            let marked = comments::update(&self.outside, &self.project.root, |book| {
-                book.comments.iter_mut().for_each(|comment| comment.is_sent |= ids.contains(&comment.id));
-                Ok(())
-            });
-            match marked {
+            match comments::mark_sent(&self.outside, &self.project.root, ids) {
                 Ok(book) => self.hub.update(|status| status.waiting_comments = comments::waiting(&book)),
                 Err(error) => self.hub.warn(error),
             }
@@ -159,9 +164,9 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn shell(self: Arc<Self>, command: String, share: bool) -> Result<(), EngineError> {
+    pub fn shell(self: Arc<Self>, command: String, share: bool) -> Result<(), EngineError> {
         if !self.inbox.is_busy() {
-            self.catch_up(&format!("!{command}"))?;
+            self.prepare_log(&format!("!{command}"))?;
         }
         let cancel =
             self.inbox.start_shell().ok_or_else(|| EngineError::usage("your last command is still running"))?;
@@ -176,8 +181,4 @@ impl Session {
         }));
         Ok(())
     }
-}
-
-fn compaction_focus(prompt: &str) -> Option<&str> {
-    input::after_command(prompt, "/compact")
 }

@@ -1,7 +1,11 @@
 //! An open session, and what it knows of its project.
 
 mod choice;
+mod config;
 mod family;
+mod inbox;
+mod input;
+mod work;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -10,25 +14,26 @@ use ports::{
     Cancel, EngineError, Entry, Launch, Mode, Note, SessionChoice, SessionHeader, Setup, Status, StoreError, Usage,
 };
 
-use super::Config;
-use super::inbox::Inbox;
 use crate::checkpoints::Recorder;
 use crate::compaction::Window;
 use crate::history::{self, Journal, Replayed};
 use crate::hub::Hub;
 use crate::mcp::Host;
 use crate::outside::lock;
-use crate::permissions::Permissions;
+use crate::permissions::{Permissions, open_to_read};
 use crate::project::{Project, worktree};
 use crate::review::comments;
 use crate::skills::{self, Skills};
 use crate::subagents::{Profiles, Subagents};
 use crate::summaries::Summariser;
 use crate::text::one_line;
-use crate::tools::{self, Jobs};
+use crate::tools::{self, INTERRUPTED, Jobs};
 use crate::{Outside, instructions, prompt, titles};
 use choice::Choice;
+pub use config::Config;
 use family::{Extensions, Parent};
+use inbox::Inbox;
+pub use input::Wish;
 
 pub struct Session {
     pub outside: Arc<Outside>,
@@ -55,14 +60,22 @@ pub struct Session {
     parent: Option<Parent>,
 }
 
+/// What the user has chosen in one session, and expects to find in the next.
+#[derive(Clone)]
+pub struct Habits {
+    mode: Mode,
+    choice: Option<Choice>,
+}
+
 impl Session {
     /// Blocks. Nothing is written, and on failure the frontends have seen no change.
-    pub(super) fn open(
+    pub fn open(
         outside: Arc<Outside>,
         launch: Arc<Launch>,
         hub: Arc<Hub>,
         wanted: &SessionChoice,
         previous: Option<Arc<Self>>,
+        habits: Option<Habits>,
     ) -> Result<Arc<Self>, EngineError> {
         let files = &*outside.files;
         let project = worktree::prepare(&outside, &launch, &hub, *wanted == SessionChoice::New)?;
@@ -84,7 +97,11 @@ impl Session {
         let skills = skills::discover(files, &project, &config.settings.skills);
         let profiles = Profiles::discover(files, &project);
         let has_begun = replayed.as_ref().is_some_and(Replayed::has_setup);
-        let guides = (!has_begun).then(|| instructions::at_start(files, &project, &config.settings)).transpose()?;
+        let guides = (!has_begun).then(|| {
+            let is_open = open_to_read(files, &project, &config.settings, &launch.environment);
+            instructions::at_start(files, &project, &config.settings, &is_open)
+        });
+        let guides = guides.transpose()?;
         let setup = guides
             .as_ref()
             .map(|found| prompt::setup(&project, &found.guides, &skills, &profiles, outside.clock.now()));
@@ -102,11 +119,11 @@ impl Session {
 
         let explicit = |(model, effort)| Choice { model, effort: launch.flags.effort.or(effort), is_explicit: true };
         let flagged =
-            launch.flags.model.clone().filter(|_| previous.is_none()).map(|model| (model, config.settings.effort));
+            launch.flags.model.clone().filter(|_| habits.is_none()).map(|model| (model, config.settings.effort));
         let stored = journal.context(|context| context.chosen.clone());
         let usable = stored.filter(|(model, _)| config.models.directory.get(&model.provider).is_ok());
-        let mode = previous.as_ref().map_or(config.settings.permissions.mode, |previous| previous.permissions.mode());
-        let choice = flagged.or(usable).map(explicit).or_else(|| lock(&previous?.choice).clone());
+        let mode = habits.as_ref().map_or(config.settings.permissions.mode, |habits| habits.mode);
+        let choice = flagged.or(usable).map(explicit).or_else(|| habits?.choice);
         hub.update(|status| {
             *status = Status {
                 session: journal.id.clone(),
@@ -179,12 +196,27 @@ impl Session {
         setup
     }
 
+    pub fn habits(&self) -> Habits {
+        Habits { mode: self.permissions.mode(), choice: lock(&self.choice).clone() }
+    }
+
+    /// Runs blocking work that changes nothing, and so is not waited for after an interrupt.
+    pub async fn look<T: Send + 'static>(
+        self: &Arc<Self>,
+        cancel: &Cancel,
+        work: impl FnOnce(&Self, &Cancel) -> Result<T, String> + Send + 'static,
+    ) -> Result<T, String> {
+        let (session, own) = (self.clone(), cancel.clone());
+        let running = self.outside.blocking(move |_| work(&session, &own));
+        cancel.guard(running).await.unwrap_or_else(|| Err(INTERRUPTED.to_owned()))
+    }
+
     pub fn config(&self) -> Arc<Config> {
         lock(&self.config).clone()
     }
 
     /// Blocks.
-    pub(super) fn reconfigure(&self, config: Config) -> Result<(), StoreError> {
+    pub fn reconfigure(&self, config: Config) -> Result<(), StoreError> {
         let mode = config.settings.permissions.mode;
         let old = std::mem::replace(&mut *lock(&self.config), Arc::new(config));
         lock(&self.choice).take_if(|choice| !choice.is_explicit);
@@ -192,7 +224,7 @@ impl Session {
         if mode == old.settings.permissions.mode { Ok(()) } else { self.set_mode(mode) }
     }
 
-    pub(super) fn set_mode(&self, mode: Mode) -> Result<(), StoreError> {
+    pub fn set_mode(&self, mode: Mode) -> Result<(), StoreError> {
         self.permissions.set_mode(mode);
         self.hub.update(|status| status.mode = mode);
         // At rest the model hears of it with the next prompt, so stepping through the modes leaves no trail.
@@ -206,7 +238,7 @@ impl Session {
     }
 
     /// Records whatever must stand before new input: the setup, an unfinished turn's end, and what has changed.
-    pub(super) fn catch_up(&self, first_words: &str) -> Result<(), StoreError> {
+    pub fn prepare_log(&self, first_words: &str) -> Result<(), StoreError> {
         let Self { journal, project, .. } = self;
         if !journal.is_stored() {
             let title = one_line(first_words, titles::MAX_CHARS);
@@ -248,9 +280,11 @@ impl Session {
             return Ok(());
         }
         let (session, loaded) = (self.clone(), self.journal.context(|context| context.known.guides.clone()));
-        let found = self
-            .outside
-            .blocking(move |outside| instructions::for_paths(&*outside.files, &session.project, &touched, &loaded));
+        let found = self.outside.blocking(move |outside| {
+            let (files, config) = (&*outside.files, session.config());
+            let is_open = open_to_read(files, &session.project, &config.settings, &session.launch.environment);
+            instructions::for_paths(files, &session.project, &touched, &loaded, &is_open)
+        });
         let found = found.await;
         found.diagnostics.iter().for_each(|problem| self.hub.warn(problem));
         found.guides.into_iter().try_for_each(|guide| self.journal.record(Entry::Guide(Arc::new(guide))))

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use ports::{Entry, Setup, Usage};
 
+use super::inbox::Inbox;
 use super::{Choice, Session};
 use crate::Outside;
 use crate::diagnostics::Diagnostics;
@@ -11,7 +12,6 @@ use crate::history::Journal;
 use crate::hub::Hub;
 use crate::mcp::Mcp;
 use crate::outside::lock;
-use crate::service::inbox::Inbox;
 use crate::subagents::{self, Profile, Subagents};
 use crate::summaries::Summariser;
 
@@ -19,7 +19,7 @@ pub struct Extensions {
     pub mcp: Mcp,
     pub diagnostics: Diagnostics,
     pub subagents: Subagents,
-    /// Set once the `session_start` hooks have run.
+    /// Set once a prompt has been recorded, and with it what the `session_start` hooks said.
     pub has_started: std::sync::atomic::AtomicBool,
 }
 
@@ -79,6 +79,7 @@ impl Session {
     /// Ends its background work.
     pub fn leave(&self) {
         self.closed.cancel();
+        self.inbox.interrupt_intake();
         self.jobs.stop_all();
         if self.is_main() {
             self.extensions.mcp.close();

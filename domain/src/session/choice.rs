@@ -16,7 +16,7 @@ pub struct Choice {
 
 impl Session {
     /// The model for the next turn: the session's own, else that of the settings, else one that is at hand.
-    pub async fn model_id(&self) -> Result<(ModelId, Option<Effort>), EngineError> {
+    pub async fn choose_model(&self) -> Result<(ModelId, Option<Effort>), EngineError> {
         let (config, chosen) = (self.config(), lock(&self.choice).clone());
         let (model, effort) = match (chosen, &config.settings.model) {
             (Some(choice), _) => (choice.model, choice.effort),
@@ -46,6 +46,6 @@ impl Session {
             saving.await?;
         }
         *lock(&self.choice) = Some(Choice { model, effort, is_explicit: true });
-        self.model_id().await.map(drop)
+        self.choose_model().await.map(drop)
     }
 }

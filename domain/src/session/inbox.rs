@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use ports::{Cancel, Delivery, Event, Pending, UserMessage};
+use ports::{Cancel, Event, Pending, UserMessage};
 
+use super::input::Input;
 use crate::hub::Hub;
 use crate::outside::lock;
 
@@ -17,7 +18,9 @@ struct State {
     turn: Option<Activity>,
     /// The user's own command, which may run beside a turn.
     shell: Option<Activity>,
-    waiting: Vec<(UserMessage, Delivery)>,
+    /// Ends the hooks of a prompt that has not been offered yet.
+    intake: Cancel,
+    waiting: Vec<Input>,
 }
 
 #[derive(Clone, Default)]
@@ -26,7 +29,15 @@ struct Activity {
     ended: Cancel,
 }
 
+/// The turn, which ends when this is dropped. Input that came meanwhile is returned.
 pub struct Reserved<'a>(&'a Inbox);
+
+impl Reserved<'_> {
+    /// The turn runs on, and whoever runs it calls `next_turn`.
+    pub fn hand_on(self) {
+        std::mem::forget(self);
+    }
+}
 
 impl Drop for Reserved<'_> {
     fn drop(&mut self) {
@@ -45,26 +56,28 @@ impl Inbox {
         state.turn.is_some() || state.shell.is_some()
     }
 
-    /// Leaves the message for the running turn. If there is none, the caller is to start one with it.
-    pub fn offer(&self, message: UserMessage, delivery: Delivery) -> Option<(UserMessage, Cancel)> {
+    /// Leaves the input for the running turn. If there is none, the caller is to start one with it.
+    pub fn offer(&self, input: Input) -> Option<(Input, Cancel)> {
         let mut state = lock(&self.state);
         if state.turn.is_none() {
-            return Some((message, state.turn.insert(Activity::default()).cancel.clone()));
+            return Some((input, state.turn.insert(Activity::default()).cancel.clone()));
         }
-        state.waiting.push((message, delivery));
+        state.waiting.push(input);
         self.show(&state);
         None
     }
 
     pub fn has_steering(&self) -> bool {
-        lock(&self.state).waiting.iter().any(|(_, delivery)| *delivery == Delivery::Steer)
+        lock(&self.state).waiting.iter().any(|input| input.steering().is_some())
     }
 
     /// Hands over each message that is for the running turn. One that `deliver` fails on keeps waiting.
     pub fn deliver_steering<E>(&self, deliver: impl Fn(UserMessage) -> Result<(), E>) -> Result<(), E> {
         let mut state = lock(&self.state);
-        while let Some(index) = state.waiting.iter().position(|(_, delivery)| *delivery == Delivery::Steer) {
-            deliver(state.waiting[index].0.clone())?;
+        while let Some((index, message)) =
+            state.waiting.iter().enumerate().find_map(|(at, input)| Some((at, input.steering()?)))
+        {
+            deliver(message.clone())?;
             state.waiting.remove(index);
             self.show(&state);
         }
@@ -72,18 +85,23 @@ impl Inbox {
     }
 
     /// Ends the turn. If input waits, the caller is to start the next one with it.
-    pub fn next_turn(&self) -> Option<(UserMessage, Cancel)> {
+    pub fn next_turn(&self) -> Option<(Input, Cancel)> {
         let mut state = lock(&self.state);
         state.turn.take().inspect(|turn| turn.ended.cancel());
         if state.waiting.is_empty() {
             return None;
         }
-        let (message, _) = state.waiting.remove(0);
+        let input = state.waiting.remove(0);
         self.show(&state);
-        Some((message, state.turn.insert(Activity::default()).cancel.clone()))
+        Some((input, state.turn.insert(Activity::default()).cancel.clone()))
     }
 
-    /// Keeps turns from starting, unless one runs. Input that comes meanwhile is returned.
+    /// For the caller who was told to start a turn.
+    pub fn reserved(&self) -> Reserved<'_> {
+        Reserved(self)
+    }
+
+    /// Keeps turns from starting, unless one runs.
     pub fn reserve(&self) -> Option<Reserved<'_>> {
         let mut state = lock(&self.state);
         (state.turn.is_none() && state.shell.is_none()).then(|| {
@@ -101,7 +119,16 @@ impl Inbox {
         lock(&self.state).shell.take().inspect(|shell| shell.ended.cancel());
     }
 
+    pub fn intake(&self) -> Cancel {
+        lock(&self.state).intake.clone()
+    }
+
+    pub fn interrupt_intake(&self) {
+        std::mem::take(&mut lock(&self.state).intake).cancel();
+    }
+
     pub fn interrupt(&self) {
+        self.interrupt_intake();
         self.withdraw();
         self.activities().iter().for_each(|activity| activity.cancel.cancel());
     }
@@ -109,7 +136,7 @@ impl Inbox {
     pub fn withdraw(&self) {
         let mut state = lock(&self.state);
         if !state.waiting.is_empty() {
-            let texts = state.waiting.drain(..).map(|(message, _)| message.text).collect();
+            let texts = state.waiting.drain(..).map(|input| input.typed).collect();
             self.show(&state);
             self.hub.publish(Event::Returned { texts });
         }
@@ -127,8 +154,7 @@ impl Inbox {
     }
 
     fn show(&self, state: &State) {
-        let pending =
-            state.waiting.iter().map(|(message, delivery)| Pending { text: message.text.clone(), delivery: *delivery });
+        let pending = state.waiting.iter().map(|input| Pending { text: input.typed.clone(), delivery: input.delivery });
         self.hub.publish(Event::Queue { pending: pending.collect() });
     }
 }

@@ -1,0 +1,26 @@
+//! The `skill` tool.
+
+use serde::Deserialize;
+
+use super::{Call, Output, bounded};
+use crate::{permissions, skills};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arguments {
+    name: String,
+    file: Option<String>,
+}
+
+pub async fn run(call: &Call<'_>, Arguments { name, file }: Arguments) -> Result<Output, String> {
+    let text = match file.filter(|file| !file.is_empty()) {
+        None => call.look(move |session, _| session.skills.load(&*session.outside.files, &name)).await?,
+        Some(file) => {
+            let path =
+                call.look(move |session, _| session.skills.locate(&*session.outside.files, &name, &file)).await?;
+            permissions::clear_read(call, &path).await?;
+            call.look(move |session, _| skills::read(&*session.outside.files, &path)).await?
+        }
+    };
+    Ok(Output::text(bounded(call.session, &text)))
+}
