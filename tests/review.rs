@@ -116,3 +116,11 @@ fn writers_at_once_lose_no_comment() {
     bench.sh("echo a >a; for n in $(seq 12); do $MAGI review add a:1 $n & done; wait").success();
     assert_eq!(bench.run(&["review", "list", "--json"]).json().as_array().unwrap().len(), 12);
 }
+
+#[test]
+fn a_printed_diff_applies_even_to_crlf_files() {
+    let script = format!(r"printf 'a\r\nb\r\n' >a; {COMMIT}; printf 'a\r\nc\r\n' >a; $MAGI review diff | git apply -R");
+    let bench = Bench::new([]);
+    bench.sh(&script).success();
+    assert_eq!(bench.text("a"), "a\r\nb\r\n");
+}

@@ -28,6 +28,9 @@ fn an_editor_prompts_approves_cancels_and_loads() {
         asked["params"]["toolCall"]["content"][1],
         json!({"type": "diff", "path": bench.path("a"), "oldText": "one\n", "newText": "two\n"})
     );
+    // An editor may load the session again while the question is open.
+    let load = request("session/load", json!({"sessionId": id, "cwd": place["cwd"], "mcpServers": []}));
+    assert!(client.call(load.clone())["result"].is_object());
     client.write(&json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"outcome": {"outcome": "selected", "optionId": "once"}}}).to_string());
     let ended = |client: &mut Client, turn: u64| {
         client.until(|message| message["id"] == turn && message["method"].is_null())["result"]["stopReason"].take()
@@ -45,7 +48,7 @@ fn an_editor_prompts_approves_cancels_and_loads() {
 
     let (mut client, mut child) = Client::on_stdio(&mut bench.magi(&["acp"]));
     client.call(request("initialize", json!({"protocolVersion": 1})));
-    client.call(request("session/load", json!({"sessionId": id, "cwd": place["cwd"], "mcpServers": []})));
+    client.call(load);
     let kinds: Vec<_> =
         client.seen.iter().filter_map(|message| message["params"]["update"]["sessionUpdate"].as_str()).collect();
     assert_eq!(kinds[..4], ["user_message_chunk", "tool_call", "tool_call_update", "agent_message_chunk"]);

@@ -1,7 +1,7 @@
 use std::io;
 use std::process::ExitCode;
 
-use ports::{EngineError, ErrorKind};
+use ports::EngineError;
 
 use crate::output::note;
 
@@ -22,7 +22,7 @@ impl Failure {
         match self {
             Self::Error(EngineError { kind, message }) => {
                 note(format_args!("magi: {message}"));
-                ExitCode::from(if matches!(kind, ErrorKind::Usage | ErrorKind::NoProvider) { 2 } else { 1 })
+                present::exit_code(kind)
             }
             Self::Interrupted => {
                 note("magi: interrupted");

@@ -14,6 +14,11 @@ pub fn print(text: impl Display) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{}", safe(&text.to_string()))
 }
 
+/// The same, with its CRLF endings, without which it would not apply.
+pub fn print_patch(patch: &str) -> io::Result<()> {
+    io::stdout().lock().write_all(patch.split("\r\n").map(safe).collect::<Vec<_>>().join("\r\n").as_bytes())
+}
+
 pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{}", safe_json(value)?)
 }

@@ -5,7 +5,7 @@ use present::{action_word, comment_state, count, status_letter};
 
 use crate::arguments::{Place, ReviewCommand, RewindArguments, ScopeArguments};
 use crate::failure::Failure;
-use crate::output::{ask, note, print, print_json, print_table};
+use crate::output::{ask, note, print, print_json, print_patch, print_table};
 
 pub async fn review(engine: &dyn Engine, command: ReviewCommand) -> Result<(), Failure> {
     let actions = match command {
@@ -52,7 +52,7 @@ async fn diff(engine: &dyn Engine, scope: DiffScope, stat: bool, json: bool) -> 
                 .map(|file| [status_letter(file.status).to_owned(), file.path.display().to_string(), size(file)]),
         )?;
     } else {
-        print(files.iter().map(patch).collect::<String>().trim_end_matches('\n'))?;
+        print_patch(&files.iter().map(patch).collect::<String>())?;
     }
     Ok(())
 }
@@ -90,11 +90,17 @@ async fn list(engine: &dyn Engine, json: bool) -> Result<(), Failure> {
 /// Prints the new comment's id.
 async fn add(engine: &dyn Engine, place: Place, text: String, old: bool, scope: DiffScope) -> Result<(), Failure> {
     let (Place { path, line, end_line }, side) = (place, if old { Side::Old } else { Side::New });
-    engine
-        .send(Command::Review { action: ReviewAction::Add { scope, path, side, line, end_line, text: text.clone() } })
-        .await?;
-    let is_ours = |comment: &Comment| comment.line == line && comment.text.lines().eq(text.trim().lines());
-    Ok(ask!(engine, Comments).into_iter().filter(is_ours).map(|comment| comment.id).max().map_or(Ok(()), print)?)
+    let action = ReviewAction::Add { scope, path: path.clone(), side, line, end_line, text: text.clone() };
+    engine.send(Command::Review { action }).await?;
+    // Another script may add one at the same moment. A link or a rename gives ours another name.
+    let is_alike = |comment: &Comment| {
+        (comment.line, comment.side) == (line, side) && comment.text.lines().eq(text.trim().lines())
+    };
+    let likeness =
+        |comment: &Comment| comment.path.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b).count();
+    let ours =
+        ask!(engine, Comments).into_iter().filter(is_alike).max_by_key(|comment| (likeness(comment), comment.id));
+    Ok(ours.map_or(Ok(()), |comment| print(comment.id))?)
 }
 
 pub async fn rewind(engine: &dyn Engine, arguments: RewindArguments) -> Result<(), Failure> {

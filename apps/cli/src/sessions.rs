@@ -4,6 +4,8 @@ mod measure;
 
 use std::time::SystemTime;
 
+use std::collections::HashSet;
+
 use ports::{Command, Engine, MeasureLimits, SessionChoice, SessionSummary, StoredConversation};
 use present::{age, count, export};
 
@@ -50,11 +52,15 @@ pub async fn run(engine: &dyn Engine, command: SessionsCommand) -> Result<(), Fa
             })?,
         },
         SessionsCommand::Prune { older_than, dry_run, listing } => {
-            let old = ask!(engine, Prunable { days: older_than, all: listing.all });
+            let mut old = ask!(engine, Prunable { days: older_than, all: listing.all });
             if !dry_run && !old.is_empty() {
                 engine
                     .send(Command::Remove { sessions: old.iter().map(|session| session.header.id.clone()).collect() })
                     .await?;
+                // One that has been opened meanwhile stays.
+                let left = ask!(engine, Sessions { all: listing.all });
+                let left: HashSet<_> = left.iter().map(|session| &session.header.id).collect();
+                old.retain(|session| !left.contains(&session.header.id));
             }
             list(&old, listing, "")?;
             note(format_args!(

@@ -83,10 +83,6 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(proptest::test_runner::Config {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
-        })]
-
         #[test]
         fn every_numbered_line_is_that_line_of_its_side(old in "([-+@é]{0,2}\n){0,30}", new in "([-+@é]{0,2}\n){0,30}") {
             let hunks = similar::TextDiff::from_lines(&old, &new).unified_diff().to_string();

@@ -13,6 +13,6 @@ pub use call::{call_title, describe_exit, exit_summary, result_summary};
 pub use changes::{action_word, changes_summary, comment_state, status_letter};
 pub use diff::{DiffLine, LineKind, changed_words, diff_lines};
 pub use safe::{safe, safe_json, safe_line};
-pub use states::{live_word, mcp_state, step_mark};
+pub use states::{exit_code, live_word, mcp_state, step_mark};
 pub use transcript::{Block, BlockId, Call, CallState, Content, Transcript};
 pub use units::{age, amount, count, dollars, duration};

@@ -1,6 +1,8 @@
 //! Where things stand, each in a few words.
 
-use ports::{LiveState, McpReport, McpState, StepState};
+use std::process::ExitCode;
+
+use ports::{ErrorKind, LiveState, McpReport, McpState, StepState};
 
 use crate::count;
 
@@ -27,4 +29,9 @@ pub fn step_mark(state: StepState) -> &'static str {
         StepState::InProgress => "[>] ",
         StepState::Completed => "[x] ",
     }
+}
+
+/// 2 is for what the user can mend before trying again.
+pub fn exit_code(kind: ErrorKind) -> ExitCode {
+    ExitCode::from(if matches!(kind, ErrorKind::Usage | ErrorKind::NoProvider) { 2 } else { 1 })
 }

@@ -80,7 +80,9 @@ impl App {
                 Ok(()) => prompt,
                 Err(error) if error.kind == ErrorKind::Busy => {
                     prompt.inspect(|prompt| app.composer.give_back(prompt));
-                    return app.offer_fork(session, error, |app| app.outbox.push(Effect::Quit(opened)));
+                    return app.offer_fork(session, error, Self::finish_starting, |app| {
+                        app.outbox.push(Effect::Quit(opened))
+                    });
                 }
                 Err(_) => return app.outbox.push(Effect::Quit(opened)),
             };
@@ -91,14 +93,18 @@ impl App {
                 Some(prompt) => app.composer.give_back(&prompt),
                 None => {}
             }
-            if app.status.model.is_none() {
-                setup::begin(app);
-            }
-            app.load_session_extras();
-            consent::review_trust(app, false);
-            app.outbox.send(Command::CheckSandbox);
-            app.outbox.try_send(Command::CheckForUpdate, |_, _| {});
+            app.finish_starting();
         });
+    }
+
+    fn finish_starting(&mut self) {
+        if self.status.model.is_none() {
+            setup::begin(self);
+        }
+        self.load_session_extras();
+        consent::review_trust(self, false);
+        self.outbox.send(Command::CheckSandbox);
+        self.outbox.try_send(Command::CheckForUpdate, |_, _| {});
     }
 
     pub fn apply(&mut self, event: &Event) {

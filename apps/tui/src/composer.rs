@@ -10,6 +10,7 @@ use ratatui::text::Span;
 
 use crate::editor::{Editor, Layout};
 use crate::keys::Action;
+use crate::menu::Menu;
 use crate::text::{draw_line, theme};
 pub use completion::{Completion, Kind};
 pub use history::History;
@@ -38,7 +39,7 @@ impl Composer {
     }
 
     pub fn paste(&mut self, text: &str) {
-        match mentions::dropped_image(text) {
+        match mentions::dropped_image(text).filter(|_| !self.editor.visible().starts_with('!')) {
             Some(path) => self.attach(&path),
             None => self.editor.paste(text),
         }
@@ -48,6 +49,10 @@ impl Composer {
         let before = self.editor.before_cursor();
         let space = if before.is_empty() || before.ends_with(char::is_whitespace) { "" } else { " " };
         self.editor.paste(&format!("{space}{} ", mention(path)));
+    }
+
+    pub fn menu(&mut self) -> Option<&mut Menu> {
+        self.completion.menu(self.editor.before_cursor())
     }
 
     pub fn act(&mut self, action: Action) {

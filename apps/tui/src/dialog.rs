@@ -29,6 +29,11 @@ pub trait Dialog {
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) -> Option<Position>;
 
     fn handle(&mut self, stroke: Stroke, outbox: &mut Outbox) -> Flow;
+
+    /// Whether this character means anything to it.
+    fn takes(&self, _: char) -> bool {
+        true
+    }
 }
 
 /// Input, as the keymap reads it.

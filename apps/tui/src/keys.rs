@@ -152,8 +152,6 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn any_spelling_of_a_key_reads_back_the_same(written in "((ctrl|Alt|SHIFT)[-+]){0,3}([a-zA-Z_é-]|f[0-9]{1,3}|enter|Tab|)") {
             if let Ok(key) = written.parse::<Key>() {

@@ -33,8 +33,8 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use ports::{EngineError, ErrorKind, Flags, Hosting, Query, Reopening, Reply, SessionChoice};
-use present::safe;
+use ports::{EngineError, Flags, Hosting, Query, Reopening, Reply, SessionChoice};
+use present::{exit_code, safe};
 use wiring::Demo;
 
 use session::{Farewell, Screen};
@@ -83,7 +83,7 @@ pub fn run(start: Start, command_line: fn(&Reopening) -> Vec<OsString>) -> ExitC
         }
         Err(error) => {
             let _ = writeln!(io::stderr(), "magi: {}", safe(&error.message));
-            ExitCode::from(if matches!(error.kind, ErrorKind::Usage | ErrorKind::NoProvider) { 2 } else { 1 })
+            exit_code(error.kind)
         }
     }
 }

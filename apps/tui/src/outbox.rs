@@ -26,6 +26,8 @@ pub enum Desktop {
     Edit(String, Then<Result<String, String>>),
     /// Opens a file in their editor, at a line.
     Open(std::path::PathBuf, usize, Then<Result<(), String>>),
+    /// Writes a new file, whose name may start with `~`.
+    Save(std::path::PathBuf, String, Then<Result<(), String>>),
     /// Saves the clipboard's image, and gives its path.
     PasteImage(Then<Result<String, String>>),
     Suspend,

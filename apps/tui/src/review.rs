@@ -1,5 +1,6 @@
 //! The review screen: the changed files, one file's diff, and the comments on it.
 
+mod draft;
 mod draw;
 mod files;
 mod keys;
@@ -8,7 +9,7 @@ mod sheet;
 
 use ports::{Comment, DiffScope, FileDiff, ReviewAction};
 
-use crate::editor::Editor;
+use draft::Draft;
 use files::Files;
 pub use keys::KEYS;
 use sheet::Sheet;
@@ -48,14 +49,6 @@ enum Fetch {
     Overtaken,
 }
 
-#[derive(Default)]
-struct Draft {
-    editor: Editor,
-    /// What saving it does. It is being typed while there is one.
-    action: Option<ReviewAction>,
-    is_saving: bool,
-}
-
 impl Review {
     pub fn open(&mut self, scope: Option<DiffScope>) {
         (self.is_open, self.news) = (true, None);
@@ -91,6 +84,11 @@ impl Review {
             self.draft.editor.set("");
         }
         self.news = Some(news).filter(|news| *news != Ok(""));
+    }
+
+    /// What has been typed and not saved.
+    pub fn unsaved(&self) -> Vec<String> {
+        self.draft.texts()
     }
 
     fn set_scope(&mut self, scope: DiffScope) {

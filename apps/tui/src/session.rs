@@ -2,8 +2,10 @@
 
 use std::fs::File;
 use std::io;
+use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::sync::Arc;
 
+use futures::FutureExt;
 use ports::{Command, Engine, EngineError, Flags, Hosting, Reopening, SessionId, Status, Subscription};
 use wiring::StopSignals;
 
@@ -77,16 +79,18 @@ impl Screen {
         begin(&mut app);
         let keyboard = Keyboard::new(self.input).map_err(failed)?;
         let terminal = Terminal::new(self.output, self.has_colour).map_err(failed)?;
-        let ended =
-            EventLoop { terminal, keyboard, calls: Calls::new(engine.clone()), events }.run(&mut app, stop).await;
+        let event_loop = EventLoop { terminal, keyboard, calls: Calls::new(engine.clone()), events };
+        // Even after a bug, what was typed is saved.
+        let ended = AssertUnwindSafe(event_loop.run(&mut app, stop)).catch_unwind().await;
 
         let draft = app.composer.editor.text();
-        for text in app.composer.history.leave().into_iter().chain([draft.clone()]) {
+        for text in app.review.unsaved().into_iter().chain(app.composer.history.leave()).chain([draft.clone()]) {
             if app.composer.history.add(&text) {
                 let _ = engine.send(Command::Remember { text }).await;
             }
         }
         let closed = engine.send(Command::Close).await;
+        let ended = ended.unwrap_or_else(|panic| resume_unwind(panic));
         ended.map_err(failed)?.and(if app.restart == Some(Restart::WithDaemon) { Ok(()) } else { closed })?;
         let lines: Vec<_> = app.transcript.last_answer().trim_end().lines().collect();
         let answer: String =

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ports::*;
-use proptest::test_runner::{Config, RngSeed};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use termina::event::{KeyCode, KeyEvent};
@@ -12,10 +11,6 @@ use unicode_width::UnicodeWidthStr;
 use crate::app::App;
 use crate::outbox::{Desktop, Effect};
 use crate::terminal::Input;
-
-pub fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
 
 pub struct Driver {
     pub app: App,

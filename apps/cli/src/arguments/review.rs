@@ -135,13 +135,10 @@ pub struct RewindArguments {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
         #[test]
         fn a_place_keeps_any_path_and_needs_rising_lines(path in "[a-z0-9:/ é-]{1,9}", first in 1..9usize, last in 1..9usize) {
             let place = format!("{path}:{first}-{last}").parse().ok().map(|place: Place| (place.path, place.line, place.end_line));

@@ -12,7 +12,7 @@ pub fn read(blocks: &Value) -> io::Result<(Prompt, Vec<NamedTempFile>)> {
         let text = |pointer| block.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
         match text("/type") {
             "text" => prompt.text.push_str(text("/text")),
-            "resource" => prompt.text.push_str(&format!(
+            "resource" if text("/resource/blob").is_empty() => prompt.text.push_str(&format!(
                 "\n<file path=\"{}\">\n{}\n</file>\n",
                 text("/resource/uri"),
                 text("/resource/text")
@@ -23,9 +23,15 @@ pub fn read(blocks: &Value) -> io::Result<(Prompt, Vec<NamedTempFile>)> {
                 prompt.text.push_str(&format!(" {} ", path.as_deref().unwrap_or(text("/uri"))));
                 prompt.mentions.extend(path);
             }
-            "image" => {
+            // The engine says so if it is no image.
+            "image" | "resource" => {
                 let file = images.push_mut(NamedTempFile::with_prefix("image-")?);
-                fs_err::write(file.path(), BASE64_STANDARD.decode(text("/data")).map_err(io::Error::other)?)?;
+                fs_err::write(
+                    file.path(),
+                    BASE64_STANDARD
+                        .decode([text("/data"), text("/resource/blob")].concat())
+                        .map_err(io::Error::other)?,
+                )?;
                 prompt.attachments.push(file.path().to_owned());
             }
             other => return Err(io::Error::other(format!("a prompt cannot hold {other} content"))),

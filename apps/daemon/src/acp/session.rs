@@ -20,6 +20,7 @@ pub struct Session {
     pub engine: Arc<dyn Engine>,
     /// As they were when it was opened.
     pub modes: Value,
+    folder: std::path::PathBuf,
     /// Held for a turn.
     feed: tokio::sync::Mutex<(BoxStream<'static, Numbered>, Translator)>,
     is_cancelled: AtomicBool,
@@ -34,15 +35,16 @@ impl Session {
         let all: Vec<_> = Mode::ALL.iter().map(|mode| json!({"id": mode, "name": mode})).collect();
         let (modes, feed) = (
             json!({"currentModeId": status.mode, "availableModes": all}),
-            (events, Translator::new(status.folder)).into(),
+            (events, Translator::new(status.folder.clone())).into(),
         );
-        Ok(Self { id: status.session.0, engine, modes, feed, is_cancelled: false.into() })
+        Ok(Self { id: status.session.0, engine, modes, folder: status.folder, feed, is_cancelled: false.into() })
     }
 
     pub async fn replay(&self, connection: &ConnectionTo<Client>) -> Result<()> {
         let query = Query::Stored { session: SessionChoice::Id(self.id.clone()), last: None };
         let Reply::Stored(stored) = self.engine.query(query).await.map_err(failure)? else { return Ok(()) };
-        let translator = &mut self.feed.lock().await.1;
+        // A turn may be running, and hold the feed for as long as it waits for an answer.
+        let mut translator = Translator::new(self.folder.clone());
         stored
             .entries
             .iter()

@@ -1,6 +1,5 @@
 use ports::{Timestamp, ToolCall, ToolResult};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -63,8 +62,6 @@ fn reads_share_a_block_and_results_find_their_calls_across_pages() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
     #[test]
     fn deltas_split_as_the_whole_does_and_lose_nothing(deltas in prop::collection::vec("(a|这|\n|\n\n|```|~~~|- |\\|| ){0,5}", 1..30)) {
         let whole = format!("a{}", deltas.concat());

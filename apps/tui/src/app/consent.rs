@@ -16,11 +16,16 @@ use crate::view::diff_rows;
 /// A question waits for this long a pause in typing, or a key meant for the draft would answer it.
 const PAUSE: Duration = Duration::from_millis(900);
 
+/// A key that comes this soon after a question was on its way before anyone could read it.
+const REACTION: Duration = Duration::from_millis(400);
+
 #[derive(Default)]
 pub struct Questions {
     /// Each with the call that it is about, if any.
     waiting: VecDeque<(Option<String>, Box<dyn Dialog>)>,
     is_shown: bool,
+    /// Absent if the user brought it up.
+    appeared_at: Option<Timestamp>,
     typed_at: Option<Timestamp>,
 }
 
@@ -40,7 +45,15 @@ impl Questions {
     }
 
     pub fn show_if_due(&mut self, now: Timestamp) {
-        self.is_shown |= self.due_in(now) == Some(Duration::ZERO);
+        if self.due_in(now) == Some(Duration::ZERO) {
+            (self.is_shown, self.appeared_at) = (true, Some(now));
+        }
+    }
+
+    /// A character that is no answer is the start of some typing, whose later letters must not answer either.
+    pub fn yield_to(&mut self, c: char, now: Timestamp) {
+        let is_early = self.appeared_at.is_some_and(|appeared| now.since(appeared) < REACTION);
+        self.is_shown &= !is_early && self.waiting.front().is_some_and(|(_, dialog)| dialog.takes(c));
     }
 
     pub fn shown(&mut self) -> Option<&mut Box<dyn Dialog>> {
@@ -64,7 +77,7 @@ impl Questions {
 
     fn put_first(&mut self, call_id: String, dialog: impl Dialog + 'static) {
         self.waiting.push_front((Some(call_id), Box::new(dialog)));
-        self.is_shown = true;
+        (self.is_shown, self.appeared_at) = (true, None);
     }
 }
 

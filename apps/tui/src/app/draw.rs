@@ -55,7 +55,7 @@ impl App {
         self.activity.queue_rows(&self.keymap, &mut queue);
         draw_rows(&queue.rows, take_bottom(&mut area, queue.rows.len()), buffer);
         self.draw_transcript(area, buffer, now);
-        if let Some(menu) = self.composer.completion.menu() {
+        if let Some(menu) = self.composer.menu() {
             menu.draw(take_bottom(&mut area, menu.items.len().min(MENU_ROWS)), buffer);
         }
 

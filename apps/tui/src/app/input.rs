@@ -34,6 +34,9 @@ impl App {
             Input::Paste(text) => Stroke::Paste(text),
             Input::Scroll(rows) => Stroke::Scroll(rows),
         };
+        if let Stroke::Char(c) = stroke {
+            self.questions.yield_to(c, now);
+        }
         if let Some(question) = self.questions.shown() {
             if question.handle(stroke, &mut self.outbox) == Flow::Close {
                 self.questions.close_shown();
@@ -120,7 +123,7 @@ impl App {
     /// Lets an open completion list take the action, and says whether it did.
     fn complete(&mut self, action: Action) -> bool {
         let composer = &mut self.composer;
-        let Some(menu) = composer.completion.menu() else { return false };
+        let Some(menu) = composer.menu() else { return false };
         match action {
             Action::Up => menu.step(-1),
             Action::Down => menu.step(1),

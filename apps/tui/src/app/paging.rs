@@ -1,11 +1,14 @@
 //! Loads earlier history as the reader nears it.
 
+use ports::{EngineError, Query, Reply};
+
 use super::App;
-use crate::outbox::{Then, ask};
+use crate::outbox::{Effect, Then};
 
 #[derive(Default)]
 pub struct Paging {
     is_waiting: bool,
+    has_failed: bool,
     /// What to do once all of it is there.
     when_whole: Option<Then<()>>,
 }
@@ -20,16 +23,24 @@ impl App {
         let Some(before) = self.transcript.earlier() else {
             return self.paging.when_whole.take().into_iter().for_each(|then| then(self, ()));
         };
-        let is_wanted = self.paging.when_whole.is_some() || self.view.is_near_start(&self.transcript);
+        let is_wanted =
+            self.paging.when_whole.is_some() || (!self.paging.has_failed && self.view.is_near_start(&self.transcript));
         if is_wanted && !std::mem::replace(&mut self.paging.is_waiting, true) {
             let session = self.status.session.clone();
-            ask!(self.outbox, History { before }, |app, page| {
-                if app.status.session == session && app.transcript.earlier() == Some(before) {
+            let then = move |app: &mut App, reply: Result<Reply, EngineError>| match reply {
+                _ if app.status.session != session || app.transcript.earlier() != Some(before) => {}
+                Ok(Reply::History(page)) => {
                     app.paging.is_waiting = false;
                     app.transcript.prepend(page);
                     app.load_earlier();
                 }
-            });
+                other => {
+                    // Only a key tries again, or each frame would.
+                    app.paging = Paging { has_failed: true, ..Paging::default() };
+                    other.err().into_iter().for_each(|error| app.fail(error.message));
+                }
+            };
+            self.outbox.push(Effect::Ask(Query::History { before }, Box::new(then)));
         }
     }
 }

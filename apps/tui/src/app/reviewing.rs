@@ -1,6 +1,6 @@
 //! Fetches what the review screen shows, and does what it asks for.
 
-use ports::{Command, Delivery, DiffScope, Query, Reply};
+use ports::{COMMENTS_TAG, Command, Delivery, DiffScope, Hosting, Query, Reply};
 use ratatui::text::Span;
 
 use super::App;
@@ -8,8 +8,6 @@ use crate::dialog::Pager;
 use crate::outbox::{Desktop, Effect, ask};
 use crate::review::{KEYS, Wish};
 use crate::text::theme;
-
-const TAG: &str = "#diff-changes";
 
 impl App {
     pub(super) fn open_review(&mut self, base: &str) {
@@ -49,6 +47,9 @@ impl App {
                     app.refresh_review();
                 });
             }
+            Wish::Edit(..) if matches!(self.hosting, Hosting::Attached { host: Some(_) }) => {
+                self.review.report(Err("that file is on the other machine".to_owned()))
+            }
             Wish::Edit(path, line) => {
                 let then = |app: &mut App, opened: Result<(), String>| {
                     app.review.report(opened.map(|()| ""));
@@ -56,7 +57,7 @@ impl App {
                 };
                 self.outbox.desktop(Desktop::Open(self.status.root.join(path), line, Box::new(then)));
             }
-            Wish::Send => self.send(format!("Address my review comments. {TAG}"), Vec::new(), Delivery::Steer),
+            Wish::Send => self.send(format!("Address my review comments. {COMMENTS_TAG}"), Vec::new(), Delivery::Steer),
             Wish::Help => self.open(Pager::new("Review keys", |rows| {
                 KEYS.iter().for_each(|(keys, help)| {
                     rows.text(Span::styled(format!("  {keys:12}"), theme::ACCENT), help, theme::PLAIN)

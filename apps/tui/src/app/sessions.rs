@@ -1,7 +1,5 @@
 //! The commands on sessions: switching, forking, naming, exporting, and the running summary.
 
-use std::io::Write;
-
 use ports::{Command, SessionChoice, SessionId, SummaryState};
 use present::{Transcript, age, export, live_word};
 use ratatui::text::Span;
@@ -9,7 +7,7 @@ use ratatui::text::Span;
 use super::App;
 use crate::dialog::{Pager, Picker, Preview, Question};
 use crate::menu::Item;
-use crate::outbox::{Effect, Outbox, ask};
+use crate::outbox::{Desktop, Effect, Outbox, ask};
 use crate::text::theme;
 use crate::{clock, summary};
 
@@ -27,7 +25,9 @@ pub fn switch(app: &mut App, session: SessionChoice) {
     }
     app.outbox.try_send(Command::Open { session: session.clone() }, |app, opened| match opened {
         Ok(()) => app.load_session_extras(),
-        Err(error) if error.kind == ports::ErrorKind::Busy => app.offer_fork(session, error, |_| {}),
+        Err(error) if error.kind == ports::ErrorKind::Busy => {
+            app.offer_fork(session, error, App::load_session_extras, |_| {})
+        }
         Err(error) => app.fail(error.message),
     });
 }
@@ -67,6 +67,7 @@ pub fn fork(app: &mut App) {
             .map(|(number, turn)| (Item::new(turn.prompt, format!("turn {number}")), number));
         app.open(Picker::new("Fork after", choices, |app, turn| {
             app.outbox.send_then(Command::Fork { session, turn: Some(turn) }, |app| {
+                app.load_session_extras();
                 app.inform("This is a fork. The files are as they were a moment ago.")
             });
         }));
@@ -95,10 +96,12 @@ pub fn export(app: &mut App, name: &str) {
         } else {
             export::markdown(&conversation, true)
         };
-        match fs_err::File::create_new(&name).and_then(|mut file| file.write_all(text.as_bytes())) {
-            Ok(()) => app.inform(format!("Exported to {name}.")),
-            Err(error) => app.fail(error.to_string()),
-        }
+        let news = format!("Exported to {name}.");
+        let then = |app: &mut App, saved: Result<(), String>| match saved {
+            Ok(()) => app.inform(news),
+            Err(problem) => app.fail(problem),
+        };
+        app.outbox.desktop(Desktop::Save(name.into(), text, Box::new(then)));
     });
 }
 
@@ -148,13 +151,13 @@ impl App {
         &mut self,
         session: SessionChoice,
         error: ports::EngineError,
+        then: fn(&mut App),
         otherwise: impl FnOnce(&mut App) + Clone + 'static,
     ) {
         let decision = crate::dialog::Decision::new("This session is in use", move |rows| {
             rows.text(Span::raw("  "), &error.message, theme::PLAIN)
         });
-        let fork =
-            |app: &mut App| app.outbox.send_then(Command::Fork { session, turn: None }, App::load_session_extras);
+        let fork = move |app: &mut App| app.outbox.send_then(Command::Fork { session, turn: None }, then);
         self.open(
             decision
                 .option('f', "Work in a fork of it", fork)

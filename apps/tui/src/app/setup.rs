@@ -13,6 +13,9 @@ const KEY_HELP: &str = "Paste it. It is stored in a file that only you can read.
 
 pub fn begin(app: &mut App) {
     ask!(app.outbox, Providers, |app, providers| {
+        // The key of a server that is set up already must not go to the new one.
+        let is_free = |name: &String| !providers.iter().any(|provider| provider.name == *name && provider.has_key);
+        let name = ["custom".to_owned()].into_iter().chain((2..).map(|n| format!("custom{n}"))).find(is_free);
         let known = providers.into_iter().map(|provider| {
             let detail = match (provider.has_key, provider.needs_key) {
                 (true, _) => "has a key".to_owned(),
@@ -22,7 +25,7 @@ pub fn begin(app: &mut App) {
             (Item::new(&provider.name, detail), provider)
         });
         let custom = ProviderReport {
-            name: "custom".to_owned(),
+            name: name.unwrap_or_default(),
             base_url: None,
             needs_key: false,
             has_key: false,

@@ -2,6 +2,7 @@
 
 use ports::{Command, Delivery, ErrorKind, Prompt};
 
+use super::commands::{Run, Slash};
 use super::{App, commands, setup};
 use crate::composer::mentions;
 use crate::keys::Action;
@@ -31,12 +32,14 @@ impl App {
 
     pub(super) fn dispatch(&mut self, text: String, mentions: Vec<String>, delivery: Delivery) {
         self.view.follow();
-        if let Some((command, argument)) = commands::find(&text) {
-            (command.run)(self, argument);
-        } else {
-            self.send(text.clone(), mentions, delivery);
-            self.remember(text);
-        }
+        let (text, delivery) = match commands::find(&text) {
+            Some((Slash { run: Run::Alone(run), .. }, _)) => return run(self),
+            Some((Slash { run: Run::WithWords(run), .. }, words)) => return run(self, words),
+            Some((Slash { name, .. }, words)) => (format!("{name} {words}").trim_end().to_owned(), Delivery::FollowUp),
+            None => (text, delivery),
+        };
+        self.send(text.clone(), mentions, delivery);
+        self.remember(text);
     }
 
     pub(super) fn send(&mut self, text: String, mentions: Vec<String>, delivery: Delivery) {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use crate::keys::ACTIONS;
 use crate::terminal::Input;
-use crate::testing::{Driver, answer, call, done, prompt, reply, seeded};
+use crate::testing::{Driver, answer, call, done, prompt, reply};
 use crate::view::Gesture;
 
 const STARTED: Event = Event::TurnStarted { at: Timestamp(0) };
@@ -193,12 +193,45 @@ fn a_question_waits_for_a_pause_and_takes_no_stray_key() {
     driver.now = Timestamp(15_000);
     assert_snapshot!(driver.screen());
     assert_eq!(driver.app.next_tick(driver.now), None);
+    driver.now = Timestamp(16_000);
     driver.press("enter").write("c").press("esc").write("cnot yet").press("enter");
     assert_eq!(
         driver.sent,
         [Command::Answer { call_id: "c".into(), answer: Answer::No { comment: "not yet".into() } }]
     );
     assert_eq!(driver.draft(), "say");
+}
+
+#[test]
+fn typing_that_begins_under_a_question_goes_to_the_draft() {
+    for (delay, text) in [(100, "add a test"), (5000, "then add")] {
+        let (subject, call_id) = (Subject::Read { path: ".env".into() }, "c".into());
+        let approval = Approval { call_id, subject, cause: String::new(), reason: None, rules: Vec::new() };
+        let mut driver = Driver::new();
+        driver.events([STARTED, Event::Approval(approval)]).now.0 += delay;
+        assert_eq!(driver.write(text).draft(), text);
+        assert_eq!(driver.sent, []);
+    }
+}
+
+#[test]
+fn a_list_of_completions_does_not_outlive_its_draft() {
+    let mut driver = Driver::new();
+    driver.answer = |_| Reply::Files(vec!["src.rs".into()]);
+    driver.write("no @sr").events([Event::Returned { texts: vec!["привет мир".into()] }]).press("enter");
+    assert!(matches!(&driver.sent[..], [Command::Prompt { prompt, .. }] if prompt.text == "привет мир\n\nno @sr"));
+}
+
+#[test]
+fn words_after_a_command_that_takes_none_do_not_run_it() {
+    let mut driver = Driver::new();
+    assert!(driver.write("/undo only the rename").press("enter").screen().contains("/undo takes no words"));
+    assert!(matches!(&driver.press("enter").sent[..], [Command::Prompt { .. }]));
+}
+
+#[test]
+fn an_image_that_is_pasted_into_a_shell_command_stays_a_name() {
+    assert_eq!(Driver::new().write("!file ").input(Input::Paste("/a/logo.png".into())).draft(), "!file /a/logo.png");
 }
 
 #[test]
@@ -238,7 +271,7 @@ fn the_terminal_is_notified_only_when_the_user_is_away() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, ..seeded() })]
+    #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
     fn any_keys_at_any_size_do_not_panic(steps in prop::collection::vec((0..ACTIONS.len(), "[/这 ?a]{0,2}", 1..30u16, 1..9u16), 0..25)) {

@@ -61,8 +61,10 @@ impl Completion {
         (self.word, self.is_dismissed) = (word(before_cursor), true);
     }
 
-    pub fn menu(&mut self) -> Option<&mut Menu> {
-        (self.word.is_some() && !self.is_dismissed && !self.menu.items.is_empty()).then_some(&mut self.menu)
+    /// None once the draft has moved on without a key, as when the user's editor replaces it.
+    pub fn menu(&mut self, before_cursor: &str) -> Option<&mut Menu> {
+        let is_open = self.word.is_some() && !self.is_dismissed && !self.menu.items.is_empty();
+        (is_open && self.word == word(before_cursor)).then_some(&mut self.menu)
     }
 
     pub fn accept(&mut self, editor: &mut Editor) -> Option<Kind> {

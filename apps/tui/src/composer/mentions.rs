@@ -42,8 +42,6 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn a_completed_path_is_found_again(path in "[a-z/. 这]{1,12}", before in "([a-z]+ |看)?") {
             assert_eq!(mentions(&format!("{before}{} and more", mention(&path))), [path]);

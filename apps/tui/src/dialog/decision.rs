@@ -83,6 +83,10 @@ impl Dialog for Decision {
         None
     }
 
+    fn takes(&self, c: char) -> bool {
+        self.options.iter().any(|(key, ..)| *key == c)
+    }
+
     fn handle(&mut self, stroke: Stroke, outbox: &mut Outbox) -> Flow {
         let count = self.options.len();
         let picked = match stroke {

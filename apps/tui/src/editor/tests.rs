@@ -61,8 +61,6 @@ fn up_and_down_follow_the_wrapped_rows() {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
-
     #[test]
     fn any_edits_can_be_undone(steps in prop::collection::vec((0..ACTIONS.len(), "[a 한\u{301}\u{202f}\n\t\x1b\u{10f000}]{0,3}"), 0..30), width in 1..9u16) {
         let mut editor = Editor::default();

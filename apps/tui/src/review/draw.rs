@@ -36,8 +36,9 @@ impl Review {
             take_rows(&mut body, rows as u16)
         };
         draw_rows(&self.list(list).rows, list, buffer);
-        let file = self.files.current()?;
-        draw_line(&self.file_title(file, body.width.into()), take_rows(&mut body, 1), buffer);
+        if let Some(file) = self.files.current() {
+            draw_line(&self.file_title(file, body.width.into()), take_rows(&mut body, 1), buffer);
+        }
         self.draw_sheet(body, buffer)
     }
 
@@ -143,11 +144,19 @@ impl Review {
     fn draw_sheet(&mut self, mut area: Rect, buffer: &mut Buffer) -> Option<Position> {
         let (width, height, sheet) = (usize::from(area.width), usize::from(area.height), &mut self.sheet);
         let indent = area.width.min(Span::raw(COMMENT_BAR).width() as u16);
-        let draft = self.draft.action.is_some().then(|| self.draft.editor.layout(usize::from(area.width - indent)));
+        self.draft.width = usize::from(area.width - indent);
+        let draft = self.draft.action.is_some().then(|| self.draft.editor.layout(self.draft.width));
         let draft_rows = draft.as_ref().map_or(0, |draft| draft.height().min(height / 2).max(1));
 
+        let draw_draft = |area: &mut Rect, buffer: &mut Buffer| {
+            let field = take_rows(area, draft_rows as u16);
+            field.rows().for_each(|row| draw_line(&[Span::styled(COMMENT_BAR, theme::HEADING)], row, buffer));
+            draft.as_ref()?.draw(Rect { x: field.x + indent, width: field.width - indent, ..field }, buffer)
+        };
+        // The agent may take the change back while a comment on it is typed.
+        let Some(end) = sheet.items.len().checked_sub(1) else { return draw_draft(&mut area, buffer) };
         // The cursor's item and the next stay on show.
-        let last = (sheet.cursor + usize::from(draft.is_none())).min(sheet.items.len().checked_sub(1)?);
+        let last = (sheet.cursor + usize::from(draft.is_none())).min(end);
         let mut used = draft_rows;
         let fitting = (0..=last).rev().take_while(|at| {
             used += paint::rows(sheet, *at, width).len();
@@ -159,11 +168,9 @@ impl Review {
         let mut cursor = None;
         for at in sheet.top..sheet.items.len().min(sheet.top + height) {
             let rows = paint::rows(sheet, at, width);
-            draw_rows(&rows, take_rows(&mut area, rows.len().min(height) as u16), buffer);
-            if let Some(draft) = draft.as_ref().filter(|_| at == sheet.cursor) {
-                let field = take_rows(&mut area, draft_rows as u16);
-                field.rows().for_each(|row| draw_line(&[Span::styled(COMMENT_BAR, theme::HEADING)], row, buffer));
-                cursor = draft.draw(Rect { x: field.x + indent, width: field.width - indent, ..field }, buffer);
+            draw_rows(&rows, take_rows(&mut area, rows.len().min(height.saturating_sub(draft_rows)) as u16), buffer);
+            if at == sheet.cursor {
+                cursor = draw_draft(&mut area, buffer);
             }
         }
         cursor

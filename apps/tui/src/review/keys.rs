@@ -118,10 +118,11 @@ impl Review {
         let (text, path, scope) = (String::new(), self.sheet.path.clone(), self.scope.clone());
         self.draft.action = match (self.sheet.comment(), self.sheet.range()) {
             (Some(comment), _) => {
-                self.draft.editor.set(&comment.text);
+                self.draft.turn_to(Some(comment));
                 Some(ReviewAction::Edit { id: comment.id, text })
             }
             (None, range) => {
+                self.draft.turn_to(None);
                 range.map(|(side, line, end_line)| ReviewAction::Add { scope, path, side, line, end_line, text })
             }
         };
@@ -134,11 +135,11 @@ impl Review {
             Stroke::Action(Action::Send) => {
                 let mut action = self.draft.action.take().filter(|_| !editor.text().trim().is_empty())?;
                 // The agent may have moved the line while the comment was typed, and the cursor has followed it.
-                if let (ReviewAction::Add { path, line, end_line, .. }, Some((_, first, last))) =
+                if let (ReviewAction::Add { path, side, line, end_line, .. }, Some(range)) =
                     (&mut action, self.sheet.range())
                     && *path == self.sheet.path
                 {
-                    (*line, *end_line) = (first, last);
+                    (*side, *line, *end_line) = range;
                 }
                 if let ReviewAction::Add { text, .. } | ReviewAction::Edit { text, .. } = &mut action {
                     *text = editor.text();
@@ -148,6 +149,9 @@ impl Review {
             }
             Stroke::Char(c) => editor.type_char(c),
             Stroke::Paste(text) => editor.paste(&text),
+            Stroke::Action(action @ (Action::Up | Action::Down)) => {
+                editor.move_by_row(direction(action == Action::Down), self.draft.width);
+            }
             Stroke::Action(action) => editor.act(action),
             Stroke::Scroll(_) => {}
         }

@@ -5,6 +5,10 @@ use std::path::PathBuf;
 use ports::{Comment, FileDiff, Side};
 use present::{LineKind, diff_lines};
 
+/// An edit hardly moves a line against the old side. One with the same text further off is another.
+const NEARBY_LINES: usize = 10;
+
+#[derive(Clone)]
 pub struct Line {
     pub kind: LineKind,
     pub old: usize,
@@ -38,6 +42,12 @@ pub struct Sheet {
     pub is_on_old: bool,
 }
 
+/// What an item stood for, by which it is found again in a newer diff.
+struct Place {
+    line: Line,
+    comment: Option<u32>,
+}
+
 impl Line {
     pub fn number(&self, side: Side) -> Option<usize> {
         match (self.kind, side) {
@@ -52,10 +62,10 @@ impl Sheet {
     /// In the same file, the cursor stays near its line.
     pub fn show(&mut self, file: Option<&FileDiff>, comments: Vec<Comment>) {
         let is_same = file.is_some_and(|file| file.path == self.path) && !self.items.is_empty();
-        let place = self.place();
+        let places = [self.place(self.cursor), self.mark.and_then(|mark| self.place(mark))];
         self.path = file.map(|file| file.path.clone()).unwrap_or_default();
         (self.lines, self.comments) = (parse(file.map_or("", |file| &file.hunks)), comments);
-        self.arrange(place.filter(|_| is_same));
+        self.arrange(if is_same { places } else { [None, None] });
         if !is_same {
             (self.top, self.mark) = (0, None);
             self.cursor = self.items.iter().position(|item| self.starts_change(*item)).unwrap_or(0);
@@ -64,8 +74,7 @@ impl Sheet {
 
     pub fn split(&mut self, is_split: bool) {
         if std::mem::replace(&mut self.is_split, is_split) != is_split {
-            self.mark = None;
-            self.arrange(self.place());
+            self.arrange([self.place(self.cursor), None]);
         }
     }
 
@@ -83,11 +92,11 @@ impl Sheet {
 
     /// The line at the cursor, or else the nearest above it.
     pub fn line(&self) -> Option<&Line> {
-        (0..=self.cursor).rev().chain(self.cursor..self.items.len()).find_map(|at| self.line_at(at))
+        self.line_near(self.cursor)
     }
 
     pub fn comment(&self) -> Option<&Comment> {
-        if let Item::Comment { index, .. } = self.items.get(self.cursor)? { self.comments.get(*index) } else { None }
+        self.comment_at(self.cursor)
     }
 
     pub fn marked(&self) -> std::ops::RangeInclusive<usize> {
@@ -126,12 +135,34 @@ impl Sheet {
             .any(|line| matches!(line.kind, LineKind::Added | LineKind::Removed))
     }
 
-    /// The new number and the kind of the cursor's line, and the comment that it is on.
-    fn place(&self) -> Option<(usize, usize, LineKind, Option<u32>)> {
-        self.line().map(|line| (line.new, line.old, line.kind, self.comment().map(|comment| comment.id)))
+    fn line_near(&self, at: usize) -> Option<&Line> {
+        (0..=at).rev().chain(at..self.items.len()).find_map(|at| self.line_at(at))
     }
 
-    fn arrange(&mut self, place: Option<(usize, usize, LineKind, Option<u32>)>) {
+    fn comment_at(&self, at: usize) -> Option<&Comment> {
+        if let Item::Comment { index, .. } = self.items.get(at)? { self.comments.get(*index) } else { None }
+    }
+
+    fn place(&self, at: usize) -> Option<Place> {
+        Some(Place { line: self.line_near(at)?.clone(), comment: self.comment_at(at).map(|comment| comment.id) })
+    }
+
+    /// The same comment, else the same line wherever an edit has moved it, else whatever has its number now.
+    fn find(&self, Place { line: wanted, comment }: Place) -> Option<usize> {
+        let distance = |at: &usize| {
+            if comment.is_some() && self.comment_at(*at).map(|comment| comment.id) == comment {
+                return (0, 0, 0, false);
+            }
+            let Some(line) = self.line_at(*at) else { return (3, 0, 0, false) };
+            let (old, new) = (line.old.abs_diff(wanted.old), line.new.abs_diff(wanted.new));
+            let is_same = (line.kind, &line.text) == (wanted.kind, &wanted.text) && old <= NEARBY_LINES;
+            if is_same { (1, old, new, false) } else { (2, new, old, line.kind != wanted.kind) }
+        };
+        (0..self.items.len()).min_by_key(distance)
+    }
+
+    /// Then puts the cursor and the mark at these places.
+    fn arrange(&mut self, [cursor, mark]: [Option<Place>; 2]) {
         let mut unplaced: Vec<_> = (0..self.comments.len()).collect();
         let mut items = Vec::with_capacity(self.lines.len());
         for (at, line) in self.lines.iter().enumerate() {
@@ -157,15 +188,8 @@ impl Sheet {
             );
         }
         self.items = unplaced.into_iter().map(|index| Item::Comment { index, is_adrift: true }).chain(items).collect();
-        if let Some((new, old, kind, id)) = place {
-            let distance = |at: &usize| match self.items[*at] {
-                Item::Comment { index, .. } if Some(self.comments[index].id) == id => (0, 0, false),
-                _ => self.line_at(*at).map_or((usize::MAX, 0, true), |line| {
-                    (1 + line.new.abs_diff(new), line.old.abs_diff(old), line.kind != kind)
-                }),
-            };
-            self.cursor = (0..self.items.len()).min_by_key(distance).unwrap_or(0);
-        }
+        self.cursor = cursor.and_then(|place| self.find(place)).unwrap_or(self.cursor);
+        self.mark = mark.and_then(|place| self.find(place));
         self.step(0);
     }
 }
@@ -206,8 +230,6 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn partners_are_mutual_and_pair_an_old_line_with_a_later_new_one(hunks in "(@@ -1,9 \\+1,9 @@\n([-+ \\\\]a\n){0,9}){0,4}") {
             let lines = parse(&hunks);

@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 use ports::*;
 use proptest::prelude::*;
 
-use crate::testing::{Driver, seeded};
+use crate::testing::Driver;
 
 const HUNKS: &str = "@@ -1,2 +1,2 @@\n-TAX_RATE = 0.2\n+TAX_RATE = 0.25\n \n@@ -5,3 +5,4 @@\n     result = 0\n-    for i in range(len(items) - 1):\n\
                      +    for i in range(len(items)):\n+        check(i)\n         result += items[i].price\n";
@@ -67,6 +67,44 @@ fn one_column_with_a_comment_being_typed() {
     assert_snapshot!(reviewing((80, 24)).write("jcRead this from the settings").screen());
 }
 
+fn show(driver: &mut Driver, hunks: &str) {
+    let Reply::Diff(mut files) = answer(Query::Diff { scope: DiffScope::Uncommitted }) else { panic!() };
+    hunks.clone_into(&mut files[0].hunks);
+    driver.app.review.take_diff(DiffScope::Uncommitted, Ok(files));
+}
+
+#[test]
+fn a_comment_follows_its_lines_when_the_agent_moves_them_meanwhile() {
+    let mut driver = reviewing((80, 24));
+    driver.write("jvj").write("cwhy");
+    show(&mut driver, &HUNKS.replace("+TAX_RATE", "+import a\n+import b\n+TAX_RATE"));
+    driver.press("enter");
+    assert!(
+        matches!(actions(&driver)[..], [ReviewAction::Add { line: 3, end_line: 4, side: Side::New, .. }]),
+        "{:?}",
+        actions(&driver)
+    );
+}
+
+#[test]
+fn each_comment_keeps_its_own_draft() {
+    let mut driver = reviewing((80, 24));
+    driver.write("cnew").press("esc").write("kkc more").press("esc");
+    assert_eq!(driver.app.review.unsaved(), ["new", "Loop over the items. more"]);
+    driver.write("jjc").press("ctrl-j").write("end").press("up").write("er").press("enter");
+    assert!(matches!(&actions(&driver)[..], [ReviewAction::Add { text, .. }] if text == "newer\nend"));
+}
+
+#[test]
+fn the_field_shows_under_a_very_long_line_and_when_the_diff_has_gone() {
+    let mut driver = reviewing((80, 24));
+    show(&mut driver, &format!("@@ -0,0 +1,1 @@\n+{}\n", "word ".repeat(400)));
+    assert!(driver.write("jjjcseen").screen().contains("seen\n"));
+    driver.app.review.take_comments(Vec::new());
+    driver.app.review.take_diff(DiffScope::Uncommitted, Ok(Vec::new()));
+    assert!(driver.screen().contains("seen\n"));
+}
+
 #[test]
 fn side_by_side_when_wide() {
     assert_snapshot!(reviewing((170, 18)).write("mp]").screen());
@@ -107,7 +145,7 @@ fn keys_act_on_what_is_under_the_cursor() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, ..seeded() })]
+    #![proptest_config(ProptestConfig::with_cases(32))]
 
     #[test]
     fn any_keys_at_any_size_do_not_panic(steps in prop::collection::vec(("[jk hlnp\\[\\]mvscrduUz?]{0,4}", prop_oneof![1..30u16, 125..175u16], 1..12u16), 0..12)) {

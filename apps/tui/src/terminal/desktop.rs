@@ -1,7 +1,7 @@
 //! The clipboard, notifications, the user's editor and job control.
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use present::safe_line;
 use rustix::process::{Signal, getpgrp, getpid, kill_process, kill_process_group};
+use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 
 use super::Terminal;
@@ -21,6 +22,8 @@ const IMAGE_READERS: &[&[&str]] = &[
     &["xclip", "-selection", "clipboard", "-t", "image/png", "-o"],
     &["pngpaste", "-"],
 ];
+/// The engine refuses far smaller ones, and says how to shrink them.
+const MAX_IMAGE_BYTES: u64 = 64 << 20;
 const CLIPBOARD_TIME: Duration = Duration::from_secs(2);
 
 impl Terminal {
@@ -41,6 +44,12 @@ impl Terminal {
                 self.enter()?;
                 then(app, opened.map_err(|error| error.to_string()));
             }
+            Desktop::Save(path, text, then) => {
+                let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+                let saved = fs_err::File::create_new(in_home.unwrap_or(path))
+                    .and_then(|mut file| file.write_all(text.as_bytes()));
+                then(app, saved.map_err(|error| error.to_string()));
+            }
             Desktop::PasteImage(then) => then(app, self.save_image().await.map_err(|error| error.to_string())),
             Desktop::Suspend => {
                 self.leave();
@@ -57,18 +66,24 @@ impl Terminal {
 
     async fn save_image(&mut self) -> io::Result<String> {
         for reader in IMAGE_READERS {
-            let reading = Command::new(reader[0]).args(&reader[1..]).stdin(Stdio::null()).kill_on_drop(true).output();
-            let Ok(Ok(output)) = tokio::time::timeout(CLIPBOARD_TIME, reading).await else { continue };
-            if output.stdout.starts_with(b"\x89PNG") {
+            let Ok(Ok(image)) = tokio::time::timeout(CLIPBOARD_TIME, output_of(reader)).await else { continue };
+            if image.starts_with(b"\x89PNG") {
                 let folder = self.scratch.take().map_or_else(|| tempfile::TempDir::with_prefix("magi-"), Ok)?;
                 let folder = self.scratch.insert(folder).path();
                 let path = folder.join(format!("image{}.png", fs_err::read_dir(folder)?.count() + 1));
-                fs_err::write(&path, output.stdout)?;
+                fs_err::write(&path, image)?;
                 return Ok(path.display().to_string());
             }
         }
         Err(io::Error::other("no image in the clipboard (it takes wl-paste, xclip or pngpaste)"))
     }
+}
+
+async fn output_of(words: &[&str]) -> io::Result<Vec<u8>> {
+    let mut command = Command::new(words[0]);
+    command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (mut child, mut output) = (command.kill_on_drop(true).spawn()?, Vec::new());
+    child.stdout.take().expect("it is piped").take(MAX_IMAGE_BYTES).read_to_end(&mut output).await.map(|_| output)
 }
 
 async fn edit(text: &str) -> io::Result<String> {

@@ -183,8 +183,6 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn a_marked_paste_comes_whole_and_a_key_works_after_any_bytes(text in "[a-z这🙂\t\r\n]{1,40}", size in 1..20usize, junk: Vec<u8>) {
             let sent = format!("\x1b[200~{text}\x1b[201~");

@@ -115,8 +115,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn the_text_is_never_changed(line in "(if|a|1|这| |\"|'|`|\\\\|/|\\*|#|-){0,30}", index in 0..LANGUAGES.len()) {
             let spans = Highlighter::new(LANGUAGES[index].names).line(&line);

@@ -301,8 +301,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn no_text_panics_or_keeps_a_control_code(text in "(a|这|\n|> |- |```|\\||-\\||\\*|<b>|&#27;|\x07|\t| ){0,40}", width in 0..30usize) {
             let mut rows = Rows::new(width);

@@ -198,8 +198,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
         #[test]
         fn wrapping_loses_nothing_and_fits(text in "(a|bc| |这|e\u{301}|👩‍👩‍👧){0,40}", columns in 2..20usize) {
             let rows: Vec<_> = breaks(&text, columns).into_iter().map(|range| &text[range]).collect();
