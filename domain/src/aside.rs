@@ -48,7 +48,7 @@ pub async fn ask(session: &Session, model: &Model, system: &str, text: String) -
 /// Some local servers leave the reasoning in the text, with or without its opening tag. A mere mention of the tag stays.
 fn without_reasoning(text: &str) -> &str {
     let is_reasoning = |(before, _): &(&str, &str)| {
-        before.trim_start().starts_with("<think>") || before.is_empty() || before.ends_with('\n')
+        before.trim_start().starts_with("<think>") || !before.ends_with(['`', '"', '\'', ' '])
     };
     text.split_once("</think>").filter(is_reasoning).map_or(text, |(_, after)| after)
 }

@@ -133,10 +133,10 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
     let (project, since, is_late) = (session.project.clone(), snapshot.clone(), recording.is_none());
     let of_jobs = (session.jobs.running() > 0).then(|| "what a background job changes between turns".to_owned());
     let changes = session.outside.blocking(move |outside| {
-        let mut changes = since.map(|snapshot| changes_since(outside, &project, &snapshot)).unwrap_or_default();
+        let mut changes = since.as_ref().map(|snapshot| changes_since(outside, &project, snapshot)).unwrap_or_default();
         if let Some(recording) = recording {
             let moved = recording.branch.clone().zip(project.branch(&*outside.files)).filter(|(from, to)| from != to);
-            recording.correct(outside, &project.root, &mut changes);
+            recording.correct(outside, &project.root, since.as_ref(), &mut changes);
             changes.left_out.extend(moved.map(|(from, to)| format!("git's HEAD: it moved from {from} to {to}")));
         }
         changes.left_out.extend(of_jobs);

@@ -70,8 +70,8 @@ pub async fn after_overflow(session: &Arc<Session>, model: &Model, refusals: u32
     let ceiling = if refusals == 1 { size * 9 / 10 } else { size * 3 / 4 };
     let earlier = session.window.learned(&model.spec.id, |learned| learned.ceiling.replace(ceiling));
     let compacted = compact(session, model, Urge::Overflowed, "").await;
-    // Images can pass a limit on bytes, which says nothing of the window.
-    if has_images {
+    // Images can pass a limit on bytes, which says nothing of the window. Nor does a limit that nothing fits under.
+    if has_images || compacted.is_err() {
         session.window.learned(&model.spec.id, |learned| learned.ceiling = earlier);
     }
     compacted

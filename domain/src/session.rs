@@ -28,7 +28,7 @@ use crate::subagents::{Profiles, Subagents};
 use crate::summaries::Summariser;
 use crate::text::one_line;
 use crate::tools::{self, INTERRUPTED, Jobs};
-use crate::{Outside, instructions, prompt, titles};
+use crate::{Outside, instructions, prompt, secrets, titles};
 use choice::Choice;
 pub use config::Config;
 use family::{Extensions, Parent};
@@ -209,6 +209,13 @@ impl Session {
         let (session, own) = (self.clone(), cancel.clone());
         let running = self.outside.blocking(move |_| work(&session, &own));
         cancel.guard(running).await.unwrap_or_else(|| Err(INTERRUPTED.to_owned()))
+    }
+
+    /// Blocks. The user may have put a key in a `.env` file a moment ago.
+    pub fn learn_secrets(&self) {
+        self.config()
+            .secrets
+            .learn(secrets::in_dotenv_files(&*self.outside.files, &self.project).iter().map(String::as_str));
     }
 
     pub fn config(&self) -> Arc<Config> {

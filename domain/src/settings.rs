@@ -33,18 +33,22 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
     let mut sources: Vec<_> =
         read(outside, &user_path)?.map(|text| Source { path: user_path, text }).into_iter().collect();
     let was_trusted = || outside.profile.trusted_settings(&project.origin).map(|text| text.is_some());
-    let mut untrusted = Vec::new();
+    let (mut denials, mut has_lapsed_trust) = (Vec::new(), false);
     match project::sources(outside, project) {
-        Ok(Some((own, TrustReport { trusted: true, .. }))) => sources.extend(own),
-        Ok(Some((own, _))) => untrusted = own,
         Ok(None) => {}
+        Ok(Some((own, TrustReport { trusted: true, .. }))) => sources.extend(own),
+        Ok(Some((own, _))) => {
+            let advice = "not applied until you trust it; run `magi trust` to see and accept it";
+            warnings.extend(own.iter().map(|source| Diagnostic::new(&source.path, advice)));
+            (denials, has_lapsed_trust) = (project::denials(outside, project), was_trusted()?);
+        }
+        Err(error) if was_trusted()? => return Err(error),
         // What was never trusted must not be able to stop a start.
-        Err(error) if !was_trusted()? => warnings.push(Diagnostic::new(&project.origin, error.message)),
-        Err(error) => return Err(error),
+        Err(error) => {
+            warnings.push(Diagnostic::new(&project.origin, error.message));
+            denials = project::denials(outside, project);
+        }
     }
-    let has_lapsed_trust = !untrusted.is_empty() && was_trusted()?;
-    let advice = "not applied until you trust it; run `magi trust` to see and accept it";
-    warnings.extend(untrusted.iter().map(|source| Diagnostic::new(&source.path, advice)));
     for source in sources {
         let mut value = source.parse(outside).map_err(|cause| source.invalid(cause))?;
         let unknown = layer::check(&mut value).map_err(|cause| source.invalid(cause))?;
@@ -74,7 +78,7 @@ pub fn load(outside: &Outside, project: &Project, launch: &Launch) -> Result<Loa
         settings.permissions.allow.push(rule.parse().map_err(|cause| EngineError::usage(format!("--allow: {cause}")))?);
     }
     let deny = &mut settings.permissions.deny;
-    deny.extend(untrusted.iter().flat_map(|source| source.denials(outside)));
+    deny.extend(denials);
     // What is not committed, as a secret is not, lies in the main checkout.
     if project.origin != project.root {
         deny.extend(deny.iter().filter_map(|rule| rule.in_checkout(&project.origin)).collect::<Vec<_>>());

@@ -1,5 +1,6 @@
 //! Versions of a project's files, stored by content.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -15,6 +16,9 @@ pub trait Snapshots: Send + Sync {
 
     /// How the tree now differs from a snapshot. Both sides of each change are stored for good.
     fn changes(&self, tree: &Tree, since: &SnapshotId) -> Result<Changes, FileError>;
+
+    /// What was at each of these paths from the root. One that the snapshot knows nothing of is left out.
+    fn recorded(&self, root: &Path, snapshot: &SnapshotId, paths: &[PathBuf]) -> BTreeMap<PathBuf, State>;
 
     /// The snapshot will not be compared again.
     fn release(&self, root: &Path, snapshot: &SnapshotId);

@@ -2,6 +2,7 @@
 //! rename can replace, such as one with hard links, is written in place.
 
 use std::fs::{File, Metadata};
+use std::io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{FileExt, MetadataExt, fchown};
@@ -31,9 +32,9 @@ pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<()
     // Opening it for writing first honours a read-only mode, which a rename would not.
     let open = |access| openat(&folder, name, access | GUARD, Mode::empty());
     // A program that is running can be replaced, though not written to.
-    let opened =
-        open(OFlags::WRONLY).or_else(|errno| if errno == Errno::TXTBSY { open(OFlags::RDONLY) } else { Err(errno) });
-    let old = match regular(opened) {
+    let writable = open(OFlags::WRONLY);
+    let is_running = matches!(writable, Err(Errno::TXTBSY));
+    let old = match regular(if is_running { open(OFlags::RDONLY) } else { writable }) {
         Ok(old) => old,
         Err(FileError::NotFound) => {
             let mode = match new_file {
@@ -46,9 +47,10 @@ pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<()
     };
     let metadata = old.metadata()?;
     // A rename would split hard links. Nor can it serve for a mount, or where we may not create a twin with the same owner.
-    if metadata.nlink() == 1 {
+    if metadata.nlink() == 1 || is_running {
         match twin(&folder, &old, &metadata).and_then(|temporary| temporary.commit(content, name)) {
-            Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy) => {}
+            Err(error)
+                if !is_running && matches!(error.kind(), PermissionDenied | ResourceBusy | ReadOnlyFilesystem) => {}
             result => return Ok(result?),
         }
     }
@@ -172,6 +174,7 @@ mod tests {
         let path = folder.path().join("cat");
         // Another test's child could inherit a handle that we wrote it through.
         assert!(Command::new("cp").arg("/bin/cat").arg(&path).status().unwrap().success());
+        fs_err::hard_link(&path, folder.path().join("twin")).unwrap();
         let mut running = Command::new(&path).stdin(Stdio::piped()).spawn().unwrap();
         replace_file(&path, b"new", NewFile::Ordinary).unwrap();
         running.wait().unwrap();

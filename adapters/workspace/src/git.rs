@@ -85,10 +85,17 @@ impl Git {
 
     /// git runs unconfined, so it must not be one that a command left in an activated `.venv/bin`.
     fn path_outside(&self, root: &Path) -> OsString {
+        // Any checkout may have been some session's project, as the main one is beside a worktree.
+        let home = self.environment.get("HOME").map(Path::new);
+        let is_in_project = |path: &Path| {
+            path.ancestors()
+                .take_while(|above| Some(*above) != home)
+                .any(|above| above == root || above.join(".git").exists())
+        };
         let is_outside = |folder: &PathBuf| {
             folder.is_absolute()
-                && !folder.starts_with(root)
-                && folder.canonicalize().is_ok_and(|real| !real.starts_with(root))
+                && !is_in_project(folder)
+                && folder.canonicalize().is_ok_and(|real| !is_in_project(&real))
         };
         let folders = std::env::split_paths(self.environment.get("PATH").unwrap_or_default()).filter(is_outside);
         std::env::join_paths(folders.chain(["/usr/bin".into()])).unwrap_or_default()

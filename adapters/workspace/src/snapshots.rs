@@ -10,9 +10,10 @@ mod scan;
 mod store;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ports::{BlobId, Changes, FileError, Node, SnapshotId, Snapshots, Tree};
+use ports::{BlobId, Changes, FileError, Node, SnapshotId, Snapshots, State, Tree};
 
 use crate::Git;
 use store::Store;
@@ -51,6 +52,11 @@ impl Snapshots for DiskSnapshots {
         changes.left_out.extend(compare::vanished(&before, tree));
         compare::secure(&mut changes, tree, &store, &self.git)?;
         Ok(changes)
+    }
+
+    fn recorded(&self, root: &Path, snapshot: &SnapshotId, paths: &[PathBuf]) -> BTreeMap<PathBuf, State> {
+        let Ok(manifest) = self.store(root).held(snapshot) else { return BTreeMap::new() };
+        paths.iter().filter_map(|path| Some((path.clone(), manifest.state_of(path)?))).collect()
     }
 
     fn release(&self, root: &Path, snapshot: &SnapshotId) {

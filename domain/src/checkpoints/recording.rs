@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ports::{Change, Changes, State};
+use ports::{Change, Changes, SnapshotId, State};
 
 use super::{MAX_KEPT_BYTES, keep};
 use crate::Outside;
@@ -48,7 +48,7 @@ impl Recording {
     }
 
     /// Blocks.
-    pub fn correct(mut self, outside: &Outside, root: &Path, changes: &mut Changes) {
+    pub fn correct(mut self, outside: &Outside, root: &Path, snapshot: Option<&SnapshotId>, changes: &mut Changes) {
         if self.has_run_command {
             changes.left_out.extend(self.failure.map(|cause| format!("what commands changed: {cause}")));
         } else {
@@ -57,7 +57,14 @@ impl Recording {
             changes.files.retain(|change| self.by_tools.keys().any(|path| path.starts_with(&change.path)));
             changes.left_out.clear();
         }
-        for (path, Handled { mut before, is_users, written, mut is_shared }) in self.by_tools {
+        // After a command, what a tool found may be the turn's own work already.
+        let doubtful: Vec<_> =
+            self.by_tools.iter().filter(|(_, file)| !file.is_users).map(|(path, _)| path.clone()).collect();
+        let recorded =
+            snapshot.filter(|_| !doubtful.is_empty()).map(|id| outside.snapshots.recorded(root, id, &doubtful));
+        let mut recorded = recorded.unwrap_or_default();
+        for (path, Handled { before, written, mut is_shared, .. }) in self.by_tools {
+            let before = recorded.remove(&path).unwrap_or(before);
             let name = format!("{}: ", path.display());
             let after = match keep(outside, root, &path) {
                 Ok(after) => after,
@@ -68,9 +75,7 @@ impl Recording {
             };
             changes.left_out.retain(|entry| !entry.starts_with(&name));
             let found = changes.files.binary_search_by(|change| change.path.cmp(&path));
-            if let Some(compared) = found.ok().map(|at| changes.files.remove(at)).filter(|_| !is_users) {
-                before = compared.before;
-            }
+            found.into_iter().for_each(|at| drop(changes.files.remove(at)));
             let now = || outside.files.read(&root.join(&path), MAX_KEPT_BYTES).ok().as_deref().map(fingerprint);
             is_shared |= !self.has_run_command && now() != written;
             if before != after {

@@ -186,3 +186,16 @@ fn a_command_that_only_looks_does_not_make_the_users_saves_the_turns() {
     rewind(&mut running, back(1)).unwrap();
     assert_eq!((world.disk.text("/p/a"), world.disk.text("/p/b")), (None, Some("mine".into())));
 }
+
+#[test]
+fn what_a_command_broke_and_a_tool_mended_is_no_change() {
+    let mend = Step::calls("edit", json!({"path": "b", "old_text": "broken", "new_text": "old"}));
+    let (world, _) = saving_meanwhile(vec![Step::bash("make"), Step::Stall(""), mend], &[("/p/b", "broken\n")]);
+    assert!(
+        world
+            .record()
+            .log
+            .iter()
+            .any(|entry| matches!(entry, Entry::Changes { changes, .. } if changes.files.is_empty()))
+    );
+}

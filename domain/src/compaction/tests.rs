@@ -130,7 +130,7 @@ fn a_resume_reads_what_survived_and_not_the_whole_log() {
 fn a_summary_loses_its_reasoning_but_not_what_stands_before_a_mention_of_the_tag() {
     for (said, kept) in [
         ("<think>hm</think>\nDone.", "Done."),
-        ("hm\n</think>\nDone.", "Done."),
+        ("hm.</think>Done.", "Done."),
         ("Strip `</think>` only.", "Strip `</think>` only."),
     ] {
         let world = with_window(None, reads(20).chain([Step::says("ok")]));

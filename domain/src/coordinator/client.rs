@@ -1,5 +1,6 @@
 //! One client's requests. Commands run in the order given, and queries beside them.
 
+use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use futures::channel::mpsc::Sender;
 use futures::future::{pending, select};
-use futures::{FutureExt, SinkExt, StreamExt};
+use futures::{FutureExt, SinkExt, StreamExt, stream};
 use ports::wire::{Call, Link, Outbound, PROTOCOL, Request, VERSION};
 use ports::{Command, Engine, EngineError, ErrorKind, Flags, Launch, Query, Reply, SessionChoice};
 
@@ -17,6 +18,8 @@ use crate::SessionEngine;
 
 /// With this many queries under way, the next holds up the client's later requests.
 const MAX_QUERIES: usize = 16;
+/// So many requests are looked at while an earlier one is under way.
+const MAX_READ_AHEAD: usize = 8;
 
 struct Client {
     coordinator: Arc<Coordinator>,
@@ -31,7 +34,7 @@ struct Client {
 }
 
 pub async fn serve(coordinator: Arc<Coordinator>, Link { capabilities, inbound, outbound }: Link) {
-    let mut inbound = pin!(inbound.peekable());
+    let (mut inbound, mut ahead) = (inbound.fuse(), VecDeque::new());
     let (launch, stopped, can_reconnect) =
         (coordinator.launch.clone(), coordinator.stopped.clone(), capabilities.can_reconnect);
     let mut client = Client {
@@ -44,16 +47,21 @@ pub async fn serve(coordinator: Arc<Coordinator>, Link { capabilities, inbound, 
         feed: None,
         queries: Arc::default(),
     };
-    while let Some(Some(line)) = stopped.guard(inbound.next()).await {
+    while let Some(Some(line)) = stopped.guard(stream::iter(ahead.pop_front()).chain(&mut inbound).next()).await {
         let answer = match line {
             Ok(Request { id, call }) => {
                 let engine = client.seat.as_ref().map(|seat| seat.engine.clone());
                 // An interrupt waits its turn like any command, but need not wait for a prompt's slow hook.
                 let looking_ahead = async {
-                    if let Some(Ok(Request { call: Call::Send { command: Command::Interrupt }, .. })) =
-                        inbound.as_mut().peek().await
+                    while ahead.len() < MAX_READ_AHEAD
+                        && let Some(line) = inbound.next().await
                     {
-                        engine.inspect(|engine| engine.interrupt_hooks());
+                        if let (Ok(Request { call: Call::Send { command: Command::Interrupt }, .. }), Some(engine)) =
+                            (&line, &engine)
+                        {
+                            engine.interrupt_hooks();
+                        }
+                        ahead.push_back(line);
                     }
                     pending().await
                 };

@@ -167,8 +167,9 @@ fn an_interrupt_ends_a_prompts_hook_and_the_turn_never_starts() {
     let mut service = Service::new(&world);
     let mut client = service.join(SessionChoice::New, true, 100);
     assert!(service.call(&mut client, 1, prompt()).is_empty());
-    let answers = service.call(&mut client, 2, Call::Send { command: Command::Interrupt });
+    assert!(service.call(&mut client, 2, Call::Query { query: Query::Live }).is_empty());
+    let answers = service.call(&mut client, 3, Call::Send { command: Command::Interrupt });
     assert!(
-        matches!(&answers[..], [Outbound::Error { error, .. }, Outbound::Result { .. }] if error.message == "interrupted")
+        matches!(&answers[..], [Outbound::Error { error, .. }, _, Outbound::Result { .. }] if error.message == "interrupted")
     );
 }

@@ -82,7 +82,12 @@ impl Places {
         let in_xdg = |variable, start| {
             SECRETS.split(' ').filter_map(move |name| in_variable(variable, name.strip_prefix(start)?))
         };
-        let moved = MOVED_SECRETS.iter().filter_map(|(name, rest)| in_variable(name, rest));
+        let moved = MOVED_SECRETS.iter().flat_map(|(name, rest)| {
+            let paths = environment.get(name).unwrap_or_default().split(':').map(Path::new);
+            paths
+                .filter(|path| path.is_absolute() && *path != Path::new("/tmp"))
+                .map(move |path| normalize(&path.join(rest)))
+        });
         let moved = moved.chain(in_xdg("XDG_CONFIG_HOME", ".config/")).chain(in_xdg("XDG_DATA_HOME", ".local/share/"));
         // What a variable names inside the project is there for the project's own programs.
         let moved = moved.filter(|path| !root.starts_with(path) && (project.holds_home() || !path.starts_with(root)));

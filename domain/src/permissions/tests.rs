@@ -151,7 +151,7 @@ fn a_deny_rule_either_denies_or_is_refused() {
 #[test]
 fn credentials_are_hidden_where_a_variable_has_moved_them() {
     let mut world = world(json!({}), ["/conf/gh/hosts.yml", "/k/config", "/conf/other", "own"].map(read));
-    for (name, value) in [("XDG_CONFIG_HOME", "/conf"), ("KUBECONFIG", "/k/config"), ("GNUPGHOME", "/p/own")] {
+    for (name, value) in [("XDG_CONFIG_HOME", "/conf"), ("KUBECONFIG", "/k/a:/k/config"), ("GNUPGHOME", "/p/own")] {
         world.launch.environment.set(name, value);
     }
     assert_eq!(fates(&world), "refused refused ran ran");
@@ -173,6 +173,16 @@ fn passwords_in_addresses_and_the_values_of_dotenv_files_are_masked_but_a_login_
     world.run();
     assert_eq!(world.contents()[0], format!("{0} {0} {0} {0} http://localhost:3000 port-8080-x", crate::secrets::MASK));
     assert!(["HTTPS_PROXY", "AUTH_URL"].iter().all(|name| world.record().commands[0].environment.get(name).is_some()));
+}
+
+#[test]
+fn a_key_that_the_user_adds_to_a_dotenv_file_meanwhile_is_masked_too() {
+    let world = world(json!({}), [Step::bash("ls"), Step::Stall(""), Step::bash("sk_live_12345")]);
+    let mut running = world.open(SessionChoice::New);
+    running.prompt("go", Delivery::Steer).unwrap();
+    world.disk.put("/p/.env", "KEY=sk_live_12345");
+    while running.runtime.advance() {}
+    assert_eq!(world.contents()[1], crate::secrets::MASK);
 }
 
 #[test]

@@ -10,17 +10,15 @@ use crate::project::Project;
 use crate::secrets::{self, Secrets, is_secret_variable};
 use crate::settings::{self, Loaded, Settings};
 
-/// Worked out when the first call needs it, and not on the way to the first request.
-type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
-
 /// All that follows from the settings, the stored keys and the environment.
 pub struct Config {
     pub settings: Arc<Settings>,
     /// The project's settings were trusted, and have changed since.
     pub has_lapsed_trust: bool,
     pub models: Models,
-    pub secrets: Later<Secrets>,
-    pub places: Later<Places>,
+    pub secrets: Secrets,
+    /// Found when the first call needs them, and not on the way to the first request.
+    pub places: LazyLock<Places, Box<dyn FnOnce() -> Places + Send>>,
     /// What the model's commands get.
     pub command_environment: Environment,
     /// "Always" adds to them.
@@ -45,35 +43,23 @@ impl Config {
         let in_variables =
             variables.flat_map(|(name, value)| secrets::in_variable(name, value).chain(is_key(name).then_some(value)));
         let of_servers = settings.mcp_servers.values().flat_map(crate::mcp::secrets);
-        let known: Vec<_> = directory.secrets().chain(in_variables).chain(of_servers).map(str::to_owned).collect();
+        let secrets = Secrets::new(directory.secrets().chain(in_variables).chain(of_servers));
 
         let remembered = outside.profile.allowed(&project.origin)?.into_iter().filter_map(|rule| rule.parse().ok());
         let allow = permissions.allow.iter().cloned().chain(remembered).collect();
+        let find_places = {
+            let (outside, project, settings, environment) =
+                (outside.clone(), project.clone(), settings.clone(), environment.clone());
+            move || Places::find(&*outside.files, &project, &settings, &environment, outside.shell.temp_folder().ok())
+        };
         Ok(Self {
             rules: Mutex::new(Rules { allow, deny: permissions.deny.clone() }),
             models: Models::new(outside.clone(), environment.clone(), directory, settings.catalogue.clone()),
-            secrets: later_secrets(outside.clone(), project.clone(), known),
-            places: later_places(outside.clone(), project.clone(), settings.clone(), environment.clone()),
+            secrets,
+            places: LazyLock::new(Box::new(find_places)),
             settings,
             has_lapsed_trust,
             command_environment,
         })
     }
-}
-
-fn later_secrets(outside: Arc<Outside>, project: Project, known: Vec<String>) -> Later<Secrets> {
-    LazyLock::new(Box::new(move || {
-        Secrets::new(known.iter().chain(&secrets::in_dotenv_files(&*outside.files, &project)).map(String::as_str))
-    }))
-}
-
-fn later_places(
-    outside: Arc<Outside>,
-    project: Project,
-    settings: Arc<Settings>,
-    environment: Environment,
-) -> Later<Places> {
-    LazyLock::new(Box::new(move || {
-        Places::find(&*outside.files, &project, &settings, &environment, outside.shell.temp_folder().ok())
-    }))
 }

@@ -25,7 +25,13 @@ impl Session {
     pub async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
         let session = self.clone();
         let mut input = match input::needs_files(&prompt) {
-            true => self.outside.blocking(move |_| Input::read(&session, prompt, delivery)).await?,
+            true => {
+                let reading = self.outside.blocking(move |_| {
+                    session.learn_secrets();
+                    Input::read(&session, prompt, delivery)
+                });
+                reading.await?
+            }
             false => Input::read(&session, prompt, delivery)?,
         };
         if let Wish::Answer(message) = &mut input.wish {
@@ -172,6 +178,8 @@ impl Session {
             self.inbox.start_shell().ok_or_else(|| EngineError::usage("your last command is still running"))?;
         self.hub.publish(Event::ShellStarted { command: command.clone(), at: self.outside.clock.now() });
         self.outside.clone().spawner.spawn(Box::pin(async move {
+            let session = self.clone();
+            self.outside.blocking(move |_| session.learn_secrets()).await;
             let entry = Entry::Shell(Arc::new(tools::run_for_user(&self, command, share, &cancel).await));
             if let Err(error) = self.journal.record(entry.clone()) {
                 [Event::Entry(entry), Event::Error(error.into())].into_iter().for_each(|event| self.hub.publish(event));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ports::{EngineError, TrustReport};
+use ports::{EngineError, TrustReport, normalize};
 use serde_json::{Value, json};
 
 use super::{layer, read};
@@ -31,18 +31,27 @@ impl Source {
         Ok(value)
     }
 
-    /// A deny rule can do no harm, so it needs no trust.
-    pub fn denials(&self, outside: &Outside) -> Vec<Rule> {
-        let mut value = self.parse(outside).unwrap_or_default();
-        // This also puts the keys in their usual letter case.
-        let _ = layer::check(&mut value);
-        let rules = value["permissions"]["deny"].as_array().into_iter().flatten();
-        rules.filter_map(|rule| rule.as_str()?.parse().ok()).collect()
-    }
-
     pub fn invalid(&self, cause: String) -> EngineError {
         EngineError::usage(format!("{}: {cause}", self.path.display()))
     }
+}
+
+/// They need no trust, as long as they stay in the project. Hiding a script of the user's could turn a guard off.
+pub fn denials(outside: &Outside, project: &Project) -> Vec<Rule> {
+    let text = read(outside, &project.origin.join(".magi/settings.json")).ok().flatten();
+    let mut value = text.and_then(|text| outside.profile.parse_settings(&text).ok()).unwrap_or_default();
+    // This also puts the keys in their usual letter case.
+    let _ = layer::check(&mut value);
+    let leads_inside = |root: &PathBuf, path: &PathBuf| {
+        let target = outside.files.resolve(&normalize(&root.join(path)));
+        !path.starts_with("~") && target.is_ok_and(|target| target.starts_with(root))
+    };
+    let stays_inside = |rule: &Rule| match rule {
+        Rule::Read(path) => [&project.root, &project.origin].iter().all(|root| leads_inside(root, path)),
+        _ => true,
+    };
+    let rules = value["permissions"]["deny"].as_array().into_iter().flatten();
+    rules.filter_map(|rule| rule.as_str()?.parse().ok()).filter(stays_inside).collect()
 }
 
 /// The weakest first, and whether the user has trusted exactly these.

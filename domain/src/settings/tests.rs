@@ -81,10 +81,18 @@ fn settings_that_change_after_they_were_trusted_still_deny_and_stop_a_script() {
 }
 
 #[test]
-fn a_file_that_was_never_trusted_cannot_stop_the_start() {
-    let world = World::new([]);
+fn a_file_that_was_never_trusted_cannot_stop_the_start_and_denies_only_in_its_project() {
+    let read = |path| Step::calls("read", serde_json::json!({"path": path}));
+    let world = World::new([read("private"), read("/u/guard.sh"), Step::says("ok")]);
     world.disk.put("/p/.mcp.json/inside", "");
-    assert!(open(&world).unwrap().1[0].contains(".mcp.json"));
+    world.disk.put(
+        "/p/.magi/settings.json",
+        r#"{"permissions": {"deny": ["read:private", "read:~/guard.sh", "read:link"]}}"#,
+    );
+    world.disk.put("/u/guard.sh", "exit 2");
+    world.disk.link("/p/link", "/u/guard.sh");
+    assert!(world.run().notices()[0].contains(".mcp.json"));
+    assert!(world.contents()[0].contains("denies it") && world.results()[1].success);
 }
 
 #[test]

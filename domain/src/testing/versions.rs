@@ -43,6 +43,12 @@ impl World {
             let files = paths.into_iter().map(|path| Change::new(path.clone(), state(&old, path), state(&new, path)));
             Ok(Changes { files: files.collect(), left_out: Vec::new() })
         });
+        let world = self.clone();
+        snapshots.expect_recorded().returning(move |_, _, paths| {
+            let state =
+                |path: &PathBuf| (path.clone(), world.record().snapshot.get(path).and_then(|content| file(content)));
+            paths.iter().filter(|path| path.is_relative() && **path != Path::new("ignored")).map(state).collect()
+        });
         snapshots.expect_release().return_const(());
         snapshots.expect_keep().returning(|_, content| Ok(id(content)));
         snapshots.expect_contents().returning(move |_, ids| {

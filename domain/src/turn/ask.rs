@@ -32,7 +32,10 @@ impl Turn {
             match session.journal.context(|context| retries.after(&error, context, dropped)) {
                 Next::Wait(wait) => self.back_off(retries.attempt(), wait, &error).await?,
                 Next::Compact(refusals) => {
-                    self.unless_interrupted(compaction::after_overflow(session, &self.model, refusals)).await?
+                    let compacting = compaction::after_overflow(session, &self.model, refusals);
+                    let explained =
+                        |cause| format!("the request was refused as too long ({}), and {cause}", error.message);
+                    self.unless_interrupted(compacting.map(|compacted| compacted.map_err(explained))).await?
                 }
                 Next::Without(what) => dropped = Some(what),
                 Next::GiveUp => {

@@ -19,8 +19,11 @@ type Parsed<'a> = (&'a ToolCall, Result<Request, String>);
 
 impl Turn {
     pub(super) async fn run_calls(&mut self, reply: &AssistantMessage) -> Result<(), Halt> {
+        let session = self.session.clone();
+        let learning = self.session.outside.blocking(move |_| session.learn_secrets());
         // After a crash, the log must show every call that may have had an effect.
         self.session.journal.sync().await?;
+        learning.await;
         let last = reply.calls().count() - 1;
         let parse = |(index, call)| (call, Request::parse(call, reply.stop == Stop::Length && index == last));
         let parsed: Vec<Parsed<'_>> = reply.calls().enumerate().map(parse).collect();

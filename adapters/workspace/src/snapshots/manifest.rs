@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use ports::{BlobId, Node};
+use ports::{BlobId, Node, State};
 use rustix::fs::{FileType, RawMode};
 use serde::{Deserialize, Serialize};
 
@@ -97,6 +97,14 @@ impl Manifest {
     pub fn ignores(&self, path: &Path) -> bool {
         path.ancestors()
             .any(|path| self.ignored.binary_search_by(|name| name[..].cmp(path.as_os_str().as_bytes())).is_ok())
+    }
+
+    /// None if it is not known.
+    pub fn state_of(&self, path: &Path) -> Option<State> {
+        match self.entries.binary_search_by(|entry| entry.path[..].cmp(path.as_os_str().as_bytes())) {
+            Ok(at) => self.entries[at].node().ok().map(Some),
+            Err(_) => (path.is_relative() && !self.ignores(path)).then_some(None),
+        }
     }
 
     /// A file that was written in the tick in which it was read could change again and keep its stamp.

@@ -108,6 +108,14 @@ fn an_ignored_file_that_is_replaced_and_no_longer_ignored_is_not_new() {
 }
 
 #[test]
+fn a_snapshot_knows_what_was_there_or_absent_but_not_what_was_ignored() {
+    let Fixture { snapshots, tree, _folder } = Fixture::new("mkdir out; touch a out/b; echo out >.gitignore");
+    let paths = ["a", "absent", "out/b", "/outside"].map(PathBuf::from);
+    let recorded = snapshots.recorded(&tree.root, &snapshots.take(&tree).unwrap(), &paths);
+    assert_eq!(paths.map(|path| recorded.get(&path).map(Option::is_some)), [Some(true), Some(false), None, None]);
+}
+
+#[test]
 fn a_checkpoint_follows_head_to_files_that_git_gains_or_loses() {
     let fixture = Fixture::new("git init -q; echo a >a; echo b >b; echo c >c.cfg; echo '*.cfg' >.gitignore; commit");
     fixture.changes_by("git add -f c.cfg; commit");
@@ -130,12 +138,14 @@ fn the_budget_holds_for_files_that_differ_from_gits_and_is_used_again_once_there
 }
 
 #[test]
-fn a_git_inside_the_project_is_never_run() {
+fn a_git_inside_a_checkout_is_never_run() {
     let fixture =
         Fixture::new("git init -q; mkdir bin; printf '#!/bin/sh\\n: >ran' >bin/git; chmod +x bin/git; touch a");
     let path = format!("{}/bin:bin:{}", fixture.tree.root.display(), std::env::var("PATH").unwrap());
-    let differing = Git::new(&[("PATH", path)].into_iter().collect()).differing(&fixture.tree.root, &None);
+    let git = Git::new(&[("PATH", path)].into_iter().collect());
+    let differing = git.differing(&fixture.tree.root, &None);
     assert!(differing.unwrap().len() == 2 && !fixture.tree.root.join("ran").exists());
+    assert!(git.head(&fixture.tree.root.join(".git/refs")).is_none() && fixture.sh("find . -name ran").is_empty());
 }
 
 #[test]
