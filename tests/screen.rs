@@ -140,7 +140,7 @@ fn a_command_is_approved_once_for_all_and_the_mode_can_change() {
     bench
         .screen(&["go"])
         .shows("Always in this project: outside:git commit")
-        .choose(1)
+        .confirm("a")
         .rests_at("done")
         .send("\x1b[Z")
         .shows("read-only");
@@ -158,7 +158,7 @@ fn a_projects_settings_apply_once_seen_and_again_after_a_change() {
             .screen(&[])
             .shows("Trust this project's settings?")
             .shows(mode)
-            .choose(0)
+            .confirm("y")
             .shows(&format!("test/model · {mode}"));
     }
 }

@@ -74,9 +74,17 @@ impl Tty {
         self
     }
 
-    /// Answers a question by the arrows. Its letters count only after a moment.
-    pub fn choose(&self, option: usize) -> &Self {
-        self.send(&("\x1b[B".repeat(option + 1) + "\r"))
+    /// Picks a question's lasting answer. Keys count only a moment after it appears, so this one is pressed until it does.
+    #[track_caller]
+    pub fn confirm(&self, key: &str) -> &Self {
+        for _ in 0..100 {
+            let seen = self.send(key).shared.0.lock().unwrap();
+            let is_unmoved = |seen: &mut Seen| !seen.screen().contents().contains("(Enter)");
+            if !self.shared.1.wait_timeout_while(seen, PATIENCE / 100, is_unmoved).unwrap().1.timed_out() {
+                break;
+            }
+        }
+        self.shows("(Enter)").send("\r")
     }
 
     pub fn resize(&self, columns: u16, rows: u16) -> &Self {

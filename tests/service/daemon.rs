@@ -112,7 +112,7 @@ fn the_screen_leaves_a_question_waiting_and_another_answers_it() {
 
     let [second, third] = [(); 2].map(|()| bench.screen(&["attach"]));
     [&second, &third].iter().for_each(|tty| _ = tty.shows("waiting for you").send("\r").shows("Make this change?"));
-    second.choose(0).rests_at("2 files changed");
+    second.confirm("a").rests_at("2 files changed");
     third.rests_at("2 files changed").send("/undo\r").shows("Rewound to here");
     second.shows("Rewound to here").send("/new\r").shows("Say what to do");
     assert!(!bench.path("a").exists());

@@ -2,9 +2,8 @@
 
 mod measure;
 
-use std::time::SystemTime;
-
 use std::collections::HashSet;
+use std::time::SystemTime;
 
 use ports::{Command, Engine, MeasureLimits, SessionChoice, SessionSummary, StoredConversation};
 use present::{age, count, export};

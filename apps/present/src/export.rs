@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use ports::{Detail, Entry, Outcome, Part, StoredConversation};
 
-use crate::{call_title, changes_summary, exit_summary, result_summary, safe, safe_line};
+use crate::call::exit_summary;
+use crate::{call_title, changes_summary, result_summary, safe, safe_line};
 
 const PAGE_HEAD: &str = "<!doctype html>\n<meta charset=\"utf-8\">\n\
     <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\

@@ -9,7 +9,7 @@ mod states;
 mod transcript;
 mod units;
 
-pub use call::{call_title, describe_exit, exit_summary, result_summary};
+pub use call::{call_title, describe_exit, result_summary};
 pub use changes::{action_word, changes_summary, comment_state, status_letter};
 pub use diff::{DiffLine, LineKind, changed_words, diff_lines};
 pub use safe::{safe, safe_json, safe_line};

@@ -52,7 +52,13 @@ enum Fetch {
 impl Review {
     pub fn open(&mut self, scope: Option<DiffScope>) {
         (self.is_open, self.news) = (true, None);
-        scope.into_iter().for_each(|scope| self.set_scope(scope));
+        // A base that was mistyped does not stick.
+        let fresh = matches!(self.files.changed, Some(Err(_))).then(DiffScope::default);
+        scope.or(fresh).into_iter().for_each(|scope| self.set_scope(scope));
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.draft.action.is_some()
     }
 
     /// The scope to fetch, unless the screen is closed or a fetch is under way.

@@ -1,7 +1,7 @@
 //! One stay on the screen, from the first frame to the engine's goodbye.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::sync::Arc;
 
@@ -84,11 +84,14 @@ impl Screen {
         let ended = AssertUnwindSafe(event_loop.run(&mut app, stop)).catch_unwind().await;
 
         let draft = app.composer.editor.text();
+        let mut unsaved = String::new();
         for text in app.review.unsaved().into_iter().chain(app.composer.history.leave()).chain([draft.clone()]) {
-            if app.composer.history.add(&text) {
-                let _ = engine.send(Command::Remember { text }).await;
+            if app.composer.history.add(&text) && engine.send(Command::Remember { text: text.clone() }).await.is_err() {
+                unsaved += &format!("Your draft could not be saved:\n{text}\n\n");
             }
         }
+        // The daemon may have gone. The terminal is its old self again by now.
+        let _ = io::stderr().write_all(present::safe(&unsaved).as_bytes());
         let closed = engine.send(Command::Close).await;
         let ended = ended.unwrap_or_else(|panic| resume_unwind(panic));
         ended.map_err(failed)?.and(if app.restart == Some(Restart::WithDaemon) { Ok(()) } else { closed })?;
@@ -125,7 +128,7 @@ mod tests {
 
         // A mouse report that is on its way must not reach the shell.
         let mut mouse = File::from(pty.as_fd().try_clone_to_owned().unwrap());
-        let crash = move |_: &mut App| panic!("a bug, after {:?}", io::Write::write_all(&mut mouse, b"\x1b[<0;1;1M\n"));
+        let crash = move |_: &mut App| panic!("a bug, after {:?}", mouse.write_all(b"\x1b[<0;1;1M\n"));
         let screen = Screen { input: own(), output: own(), has_colour: true };
         let shown = screen.show(Arc::new(engine), None, |app| app.outbox.send_then(Command::Withdraw, crash));
         assert!(catch_unwind(AssertUnwindSafe(|| wiring::block_on(shown))).is_err());

@@ -51,9 +51,14 @@ impl Questions {
     }
 
     /// A character that is no answer is the start of some typing, whose later letters must not answer either.
-    pub fn yield_to(&mut self, c: char, now: Timestamp) {
-        let is_early = self.appeared_at.is_some_and(|appeared| now.since(appeared) < REACTION);
-        self.is_shown &= !is_early && self.waiting.front().is_some_and(|(_, dialog)| dialog.takes(c));
+    pub fn yield_to(&mut self, c: char) -> bool {
+        let yields = self.shown().is_some_and(|dialog| !dialog.takes(c));
+        self.is_shown &= !yields;
+        yields
+    }
+
+    pub fn is_unread(&self, now: Timestamp) -> bool {
+        self.appeared_at.is_some_and(|appeared| now.since(appeared) < REACTION)
     }
 
     pub fn shown(&mut self) -> Option<&mut Box<dyn Dialog>> {
@@ -97,7 +102,7 @@ fn decision(approval: Approval) -> Decision {
     let [shown, once, always, no, why] = std::array::from_fn(|_| approval.clone());
     Decision::new(title, move |rows| describe(&shown, rows))
         .option('y', "Yes, once", move |app| answer(app, once.call_id, Answer::Once))
-        .option('a', format!("Always in this project: {}", approval.rules.join(", ")), move |app| {
+        .lasting_option('a', format!("Always in this project: {}", approval.rules.join(", ")), move |app| {
             answer(app, always.call_id, Answer::Always)
         })
         .option('n', "No", move |app| answer(app, no.call_id, Answer::No { comment: String::new() }))
@@ -183,7 +188,7 @@ fn trust(report: TrustReport) -> Decision {
         move |app: &mut App| app.outbox.send_then(Command::Trust { text }, move |app| app.inform(news))
     };
     decision
-        .option(
+        .lasting_option(
             'y',
             "Yes, until they change",
             set(Some(report.text), "They apply now. Guides, skills and tools that they add come with /new."),

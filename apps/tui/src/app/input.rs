@@ -34,17 +34,20 @@ impl App {
             Input::Paste(text) => Stroke::Paste(text),
             Input::Scroll(rows) => Stroke::Scroll(rows),
         };
-        if let Stroke::Char(c) = stroke {
-            self.questions.yield_to(c, now);
-        }
+        let has_yielded = matches!(stroke, Stroke::Char(c) if self.questions.yield_to(c));
+        let is_unread = self.questions.is_unread(now);
         if let Some(question) = self.questions.shown() {
-            if question.handle(stroke, &mut self.outbox) == Flow::Close {
+            if (!is_unread || stroke.closes()) && question.handle(stroke, &mut self.outbox) == Flow::Close {
                 self.questions.close_shown();
             }
             return;
         }
-        if matches!(stroke, Stroke::Char(_) | Stroke::Action(Action::Backspace)) {
+        if !matches!(stroke, Stroke::Scroll(_) | Stroke::Action(Action::Send)) {
             self.questions.note_typing(now);
+        }
+        // A slip of the finger must not revert a hunk behind the question.
+        if has_yielded && self.review.is_open && !self.review.is_writing() {
+            return;
         }
         if let Some(dialog) = self.dialogs.last_mut() {
             if dialog.handle(stroke, &mut self.outbox) == Flow::Close {

@@ -204,12 +204,12 @@ fn a_question_waits_for_a_pause_and_takes_no_stray_key() {
 
 #[test]
 fn typing_that_begins_under_a_question_goes_to_the_draft() {
-    for (delay, text) in [(100, "add a test"), (5000, "then add")] {
+    for (delay, text, draft) in [(100, "you add", "ou add"), (5000, "then add", "then add"), (5000, "add", "dd")] {
         let (subject, call_id) = (Subject::Read { path: ".env".into() }, "c".into());
         let approval = Approval { call_id, subject, cause: String::new(), reason: None, rules: Vec::new() };
         let mut driver = Driver::new();
         driver.events([STARTED, Event::Approval(approval)]).now.0 += delay;
-        assert_eq!(driver.write(text).draft(), text);
+        assert_eq!(driver.write(text).draft(), draft);
         assert_eq!(driver.sent, []);
     }
 }

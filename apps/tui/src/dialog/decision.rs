@@ -17,6 +17,8 @@ pub struct Decision {
     top: usize,
     /// Each with its key. There is no default, so a stray Enter decides nothing.
     options: Vec<(char, String, Then<()>)>,
+    /// The option whose key only points at it.
+    lasting: Option<usize>,
     chosen: Option<usize>,
     escape_hint: &'static str,
     on_escape: Option<Then<()>>,
@@ -31,6 +33,7 @@ impl Decision {
             body: Rows::new(0),
             top: 0,
             options: Vec::new(),
+            lasting: None,
             chosen: None,
             escape_hint: "Esc closes",
             on_escape: None,
@@ -42,8 +45,17 @@ impl Decision {
         self
     }
 
+    /// It takes Enter too, since its key may be only the first letter of a word.
+    pub fn lasting_option(self, key: char, label: impl Into<String>, then: impl FnOnce(&mut App) + 'static) -> Self {
+        Self { lasting: Some(self.options.len()), ..self.option(key, label, then) }
+    }
+
     pub fn on_escape(self, escape_hint: &'static str, then: impl FnOnce(&mut App) + 'static) -> Self {
         Self { escape_hint, on_escape: Some(Box::new(|app, ()| then(app))), ..self }
+    }
+
+    fn position(&self, c: char) -> Option<usize> {
+        self.options.iter().position(|(key, ..)| key.eq_ignore_ascii_case(&c))
     }
 
     fn option_rows(&self, width: u16) -> Rows {
@@ -51,7 +63,8 @@ impl Decision {
         rows.blank();
         for (index, (key, label, _)) in self.options.iter().enumerate() {
             let (mark, style) = if self.chosen == Some(index) { ('>', theme::HEADING) } else { (' ', theme::PLAIN) };
-            rows.line(&[Span::styled(format!("{mark} {key}  "), theme::HEADING)], &[Span::styled(label, style)]);
+            let hint = Span::styled(if self.chosen == Some(index) { "  (Enter)" } else { "" }, theme::DIM);
+            rows.line(&[Span::styled(format!("{mark} {key}  "), theme::HEADING)], &[Span::styled(label, style), hint]);
         }
         rows
     }
@@ -84,7 +97,7 @@ impl Dialog for Decision {
     }
 
     fn takes(&self, c: char) -> bool {
-        self.options.iter().any(|(key, ..)| *key == c)
+        self.position(c).is_some()
     }
 
     fn handle(&mut self, stroke: Stroke, outbox: &mut Outbox) -> Flow {
@@ -94,11 +107,16 @@ impl Dialog for Decision {
                 self.on_escape.take().into_iter().for_each(|then| outbox.act(|app| then(app, ())));
                 return Flow::Close;
             }
-            Stroke::Char(c) => self.options.iter().position(|(key, ..)| *key == c),
+            Stroke::Char(c) => {
+                self.chosen = self.position(c);
+                self.chosen.filter(|_| self.chosen != self.lasting)
+            }
             Stroke::Action(Action::Send) => self.chosen,
             Stroke::Action(action @ (Action::Up | Action::Down)) => {
                 let step = if action == Action::Up { count - 1 } else { 1 };
-                self.chosen = Some(self.chosen.map_or(0, |chosen| (chosen + step) % count));
+                self.chosen = Some(
+                    self.chosen.map_or(if action == Action::Up { step } else { 0 }, |chosen| (chosen + step) % count),
+                );
                 None
             }
             _ => {

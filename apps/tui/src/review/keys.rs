@@ -24,7 +24,7 @@ const PAGE: isize = 15;
 
 impl Review {
     pub fn handle(&mut self, stroke: Stroke) -> Option<Wish> {
-        if self.draft.action.is_some() {
+        if self.is_writing() {
             return self.write(stroke);
         }
         self.news = None;
@@ -115,6 +115,8 @@ impl Review {
     }
 
     fn begin_comment(&mut self) {
+        // Were no field to open, the comment's letters would run as commands.
+        self.sheet.settle();
         let (text, path, scope) = (String::new(), self.sheet.path.clone(), self.scope.clone());
         self.draft.action = match (self.sheet.comment(), self.sheet.range()) {
             (Some(comment), _) => {
@@ -135,10 +137,12 @@ impl Review {
             Stroke::Action(Action::Send) => {
                 let mut action = self.draft.action.take().filter(|_| !editor.text().trim().is_empty())?;
                 // The agent may have moved the line while the comment was typed, and the cursor has followed it.
-                if let (ReviewAction::Add { path, side, line, end_line, .. }, Some(range)) =
-                    (&mut action, self.sheet.range())
-                    && *path == self.sheet.path
-                {
+                if let ReviewAction::Add { side, line, end_line, .. } = &mut action {
+                    let Some(range) = self.sheet.range().filter(|_| !self.sheet.has_lost_place) else {
+                        self.news =
+                            Some(Err("not saved: that line has changed. `c` on another brings the text back".into()));
+                        return None;
+                    };
                     (*side, *line, *end_line) = range;
                 }
                 if let ReviewAction::Add { text, .. } | ReviewAction::Edit { text, .. } = &mut action {

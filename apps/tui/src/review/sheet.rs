@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use ports::{Comment, FileDiff, Side};
 use present::{LineKind, diff_lines};
 
-/// An edit hardly moves a line against the old side. One with the same text further off is another.
-const NEARBY_LINES: usize = 10;
-
 #[derive(Clone)]
 pub struct Line {
+    index: usize,
     pub kind: LineKind,
     pub old: usize,
     pub new: usize,
@@ -40,11 +38,15 @@ pub struct Sheet {
     pub is_split: bool,
     /// Side by side, the cursor is in the left column.
     pub is_on_old: bool,
+    /// Since the cursor last settled, its line or the mark's has gone from the diff.
+    pub has_lost_place: bool,
 }
 
 /// What an item stood for, by which it is found again in a newer diff.
 struct Place {
     line: Line,
+    /// They tell it from other lines with the same text.
+    neighbours: [Option<String>; 2],
     comment: Option<u32>,
 }
 
@@ -67,7 +69,7 @@ impl Sheet {
         (self.lines, self.comments) = (parse(file.map_or("", |file| &file.hunks)), comments);
         self.arrange(if is_same { places } else { [None, None] });
         if !is_same {
-            (self.top, self.mark) = (0, None);
+            (self.top, self.mark, self.has_lost_place) = (0, None, true);
             self.cursor = self.items.iter().position(|item| self.starts_change(*item)).unwrap_or(0);
         }
     }
@@ -80,6 +82,14 @@ impl Sheet {
 
     pub fn step(&mut self, by: isize) {
         self.cursor = self.cursor.saturating_add_signed(by).min(self.items.len().saturating_sub(1));
+    }
+
+    /// Goes from a row that takes no comment to the nearest that does.
+    pub fn settle(&mut self) {
+        let is_numbered = |line: &Line| line.number(Side::Old).or(line.number(Side::New)).is_some();
+        let takes_comment = |at: &usize| self.comment_at(*at).is_some() || self.line_at(*at).is_some_and(is_numbered);
+        let nearest = (self.cursor..self.items.len()).chain((0..self.cursor).rev()).find(takes_comment);
+        (self.cursor, self.has_lost_place) = (nearest.unwrap_or(self.cursor), false);
     }
 
     /// Goes to the first change of the next or the previous hunk, if there is one.
@@ -144,21 +154,33 @@ impl Sheet {
     }
 
     fn place(&self, at: usize) -> Option<Place> {
-        Some(Place { line: self.line_near(at)?.clone(), comment: self.comment_at(at).map(|comment| comment.id) })
+        let (line, comment) = (self.line_near(at)?.clone(), self.comment_at(at).map(|comment| comment.id));
+        Some(Place { neighbours: self.neighbours(&line).map(|text| text.map(str::to_owned)), line, comment })
+    }
+
+    fn neighbours(&self, line: &Line) -> [Option<&str>; 2] {
+        [line.index.wrapping_sub(1), line.index + 1].map(|at| self.lines.get(at).map(|line| &*line.text))
     }
 
     /// The same comment, else the same line wherever an edit has moved it, else whatever has its number now.
-    fn find(&self, Place { line: wanted, comment }: Place) -> Option<usize> {
-        let distance = |at: &usize| {
-            if comment.is_some() && self.comment_at(*at).map(|comment| comment.id) == comment {
+    fn find(&mut self, Place { line: wanted, neighbours, comment }: Place) -> Option<usize> {
+        const LOST: u8 = 2;
+        let distance = |at: usize| {
+            if comment.is_some() && self.comment_at(at).map(|comment| comment.id) == comment {
                 return (0, 0, 0, false);
             }
-            let Some(line) = self.line_at(*at) else { return (3, 0, 0, false) };
+            let Some(line) = self.line_at(at) else { return (LOST + 1, 0, 0, false) };
             let (old, new) = (line.old.abs_diff(wanted.old), line.new.abs_diff(wanted.new));
-            let is_same = (line.kind, &line.text) == (wanted.kind, &wanted.text) && old <= NEARBY_LINES;
-            if is_same { (1, old, new, false) } else { (2, new, old, line.kind != wanted.kind) }
+            let has_neighbour =
+                || self.neighbours(line).iter().zip(&neighbours).any(|(now, then)| *now == then.as_deref());
+            let is_same = line.text == wanted.text
+                && (line.kind == LineKind::Removed) == (wanted.kind == LineKind::Removed)
+                && (new == 0 || has_neighbour());
+            if is_same { (1, old, new, false) } else { (LOST, new, old, line.kind != wanted.kind) }
         };
-        (0..self.items.len()).min_by_key(distance)
+        let ((rank, ..), at) = (0..self.items.len()).map(|at| (distance(at), at)).min()?;
+        self.has_lost_place |= rank >= LOST;
+        Some(at)
     }
 
     /// Then puts the cursor and the mark at these places.
@@ -212,6 +234,7 @@ fn parse(hunks: &str) -> Vec<Line> {
         };
         partner.inspect(|partner| lines[*partner].partner = Some(at));
         lines.push(Line {
+            index: at,
             kind: line.kind,
             old: line.old,
             new: line.new,

@@ -87,6 +87,18 @@ fn a_comment_follows_its_lines_when_the_agent_moves_them_meanwhile() {
 }
 
 #[test]
+fn a_comment_whose_line_has_gone_is_kept_and_not_saved_on_its_twin() {
+    let mut driver = reviewing((80, 24));
+    driver.app.review.take_comments(Vec::new());
+    show(&mut driver, "@@ -0,0 +1,6 @@\n+a\n+return\n+b\n+c\n+return\n+d\n");
+    driver.write("kkkkkkkc").press("esc").write("jcwhy");
+    show(&mut driver, "@@ -0,0 +1,6 @@\n+a\n+yield\n+b\n+c\n+return\n+d\n");
+    assert!(driver.press("enter").screen().contains("that line has changed") && actions(&driver).is_empty());
+    driver.write("c").press("enter");
+    assert!(matches!(&actions(&driver)[..], [ReviewAction::Add { line: 2, text, .. }] if text == "why"));
+}
+
+#[test]
 fn each_comment_keeps_its_own_draft() {
     let mut driver = reviewing((80, 24));
     driver.write("cnew").press("esc").write("kkc more").press("esc");
