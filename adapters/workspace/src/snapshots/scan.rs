@@ -18,7 +18,7 @@ const FEW: usize = 32;
 type Committed = HashMap<OsString, BlobId>;
 
 /// At the start of a turn.
-pub fn before(tree: &Tree, store: &Store, git: &Git) -> Result<Manifest, FileError> {
+pub fn before(tree: &Tree, store: &Store, git: &Git) -> Result<(), FileError> {
     let (last, head, mut next) = std::thread::scope(|scope| {
         let known = scope.spawn(|| (store.latest(), git.head(&tree.root)));
         let next = listed(tree);
@@ -40,21 +40,28 @@ pub fn before(tree: &Tree, store: &Store, git: &Git) -> Result<Manifest, FileErr
             }
         }
     }
-    let ignored = walk::passed_over(tree, &next.entries);
-    save(tree, store, &committed, Manifest { head, ignored, ..next }, last, None)
+    (next.head, next.ignored) = (head, walk::passed_over(tree, &next.entries));
+    next.copied = last.copied + read_all(tree, store, &committed, &mut next.entries)?;
+    if !last.entries.is_empty()
+        && (&next.entries, &next.head, &next.ignored) == (&last.entries, &last.head, &last.ignored)
+    {
+        return store.stamp(next.taken);
+    }
+    drop((last, committed));
+    save(tree, store, &mut next)
 }
 
 /// At its end. Every path of `earlier` is looked for, so that one that has since become ignored is not taken for deleted.
 pub fn after(tree: &Tree, store: &Store, earlier: &Manifest) -> Result<Manifest, FileError> {
-    let (last, mut next) = std::thread::scope(|scope| {
-        let (last, next) = (scope.spawn(|| store.latest()), listed(tree));
-        next.map(|next| (last.join().expect("loading does not panic"), next))
-    })?;
+    let mut next = Manifest { head: earlier.head.clone(), ignored: earlier.ignored.clone(), ..listed(tree)? };
     walk::add_unseen(tree, &mut next.entries, earlier.entries.iter());
-    carry_over(&last, &mut next.entries);
+    carry_over(earlier, &mut next.entries);
     // Both sides of a change are copied, whatever git has.
-    let next = Manifest { head: last.head.clone(), ignored: last.ignored.clone(), ..next };
-    save(tree, store, &Committed::new(), next, last, Some(earlier))
+    next.copied = earlier.copied + read_all(tree, store, &Committed::new(), &mut next.entries)?;
+    if next.entries != earlier.entries {
+        save(tree, store, &mut next)?;
+    }
+    Ok(next)
 }
 
 fn listed(tree: &Tree) -> Result<Manifest, FileError> {
@@ -88,26 +95,12 @@ fn retry(tree: &Tree, entries: &mut [Entry]) {
     }
 }
 
-/// Reads what `next` lacks, and makes it the latest.
-fn save(
-    tree: &Tree,
-    store: &Store,
-    committed: &Committed,
-    mut next: Manifest,
-    last: Manifest,
-    held: Option<&Manifest>,
-) -> Result<Manifest, FileError> {
-    next.copied = last.copied + read_all(tree, store, committed, &mut next.entries)?;
-    if !last.entries.is_empty()
-        && (&next.entries, &next.head, &next.ignored) == (&last.entries, &last.head, &last.ignored)
-    {
-        return store.stamp(next.taken).map(|()| next);
-    }
+fn save(tree: &Tree, store: &Store, next: &mut Manifest) -> Result<(), FileError> {
     if next.copied > tree.limits.stored_bytes / 16 {
-        store.prune(tree.limits.stored_bytes, [&next].into_iter().chain(held));
+        store.prune(tree.limits.stored_bytes, next);
         next.copied = 0;
     }
-    store.save_latest(&next).map(|()| next)
+    store.save_latest(next)
 }
 
 /// Hashes each unread file, copies those that git lacks, and gives the bytes copied. Small files get the budget first.

@@ -91,15 +91,15 @@ impl Store {
     pub fn forget(&self, ids: Option<&[BlobId]>) {
         let Some(_lock) = self.0.exists().then(|| self.lock().ok()).flatten() else { return };
         let Some(ids) = ids else { return drop(std::fs::remove_dir_all(&self.0)) };
-        let needed = self.needed([&self.latest()].into_iter());
+        let needed = self.needed(&self.latest());
         ids.iter()
             .map(|id| self.object(id))
             .filter(|path| !needed.contains(path))
             .for_each(|path| drop(std::fs::remove_file(path)));
     }
 
-    /// The copies that these manifests and the held ones list.
-    fn needed<'a>(&self, in_use: impl Iterator<Item = &'a Manifest>) -> HashSet<PathBuf> {
+    /// The copies that this manifest and the held ones list.
+    fn needed(&self, latest: &Manifest) -> HashSet<PathBuf> {
         let copies = |manifest: &Manifest| {
             let hashes = manifest
                 .entries
@@ -107,7 +107,7 @@ impl Store {
                 .filter_map(|entry| if let Content::Copied(hash) = entry.content { Some(hash) } else { None });
             hashes.map(|hash| self.object(&hash.into())).collect::<Vec<_>>()
         };
-        let mut needed: HashSet<_> = in_use.flat_map(copies).collect();
+        let mut needed: HashSet<_> = copies(latest).into_iter().collect();
         for held in list(self.0.join(HELD)) {
             match held.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok()) {
                 Some(age) if age > ABANDONED => drop(std::fs::remove_file(held.path())),
@@ -118,8 +118,8 @@ impl Store {
     }
 
     /// Removes the oldest contents until the rest fit. What a manifest lists stays.
-    pub fn prune<'a>(&self, limit: u64, in_use: impl Iterator<Item = &'a Manifest>) {
-        let needed = self.needed(in_use);
+    pub fn prune(&self, limit: u64, latest: &Manifest) {
+        let needed = self.needed(latest);
         let objects = list(self.0.join("objects")).flat_map(|group| list(group.path()));
         let mut objects: Vec<_> = objects
             .filter_map(|object| {

@@ -72,7 +72,7 @@ pub fn mark_tracked(tree: &Tree, entries: &mut Vec<Entry>, committed: &HashMap<O
     let ignored: Vec<_> =
         committed.keys().filter(is_unseen).filter_map(|path| unwalked(tree, Path::new(path))).collect();
     entries.extend(ignored.into_iter().map(|entry| Entry { is_tracked: true, ..entry }));
-    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 }
 
 /// What lies in the folders of `entries` and is not among them, in the order of its bytes. An ignored folder is not entered.
