@@ -15,6 +15,9 @@ const PASSED: &[&str] =
 /// No monitor, no hook, and no fetch of a missing object.
 const INERT: &[&str] = &["--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"];
 
+/// The names of some millions of files.
+const MAX_OUTPUT_BYTES: u64 = 256 << 20;
+
 #[derive(Clone)]
 pub struct Git {
     environment: Environment,
@@ -204,16 +207,25 @@ fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn output(command: &mut Command) -> Result<Vec<u8>, String> {
-    let output = command.output().map_err(|error| format!("git cannot be run: {error}"))?;
-    let complaint = || {
-        String::from_utf8_lossy(&output.stderr)
-            .lines()
-            .next()
-            .unwrap_or("git failed")
-            .trim_start_matches("fatal: ")
-            .to_owned()
+    let started = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = started.map_err(|error| format!("git cannot be run: {error}"))?;
+    let (results, errors) = child.stdout.take().zip(child.stderr.take()).expect("both are piped");
+    // Past the limit a pipe is closed, which ends git.
+    let read = |pipe: Box<dyn Read + Send>| {
+        let mut bytes = Vec::new();
+        pipe.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).map(|_| bytes).unwrap_or_default()
     };
-    if output.status.success() { Ok(output.stdout) } else { Err(complaint()) }
+    let (results, errors) = std::thread::scope(|scope| {
+        let errors = scope.spawn(|| read(Box::new(errors)));
+        (read(Box::new(results)), errors.join().expect("reading does not panic"))
+    });
+    let has_passed = child.wait().is_ok_and(|status| status.success());
+    if results.len() as u64 == MAX_OUTPUT_BYTES {
+        return Err("git listed over 256 MiB of files; ignore those that are generated".to_owned());
+    }
+    let errors = String::from_utf8_lossy(&errors);
+    let complaint = || errors.lines().next().unwrap_or("git failed").trim_start_matches("fatal: ").to_owned();
+    if has_passed { Ok(results) } else { Err(complaint()) }
 }
 
 fn line(command: &mut Command) -> Result<String, String> {
@@ -225,6 +237,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn an_endless_listing_is_refused() {
+        assert!(output(Command::new("cat").arg("/dev/zero")).unwrap_err().contains("over 256 MiB"));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig::with_cases(8))]
