@@ -10,19 +10,11 @@ const SECRET_ENDINGS: &[&str] = &["TOKEN", "SECRET", "PASSWORD", "PASSWD"];
 /// Such an address is itself the key.
 const SECRET_ADDRESSES: &[&str] = &["WEBHOOK", "DSN", "SECRET"];
 /// These say something about a secret, and are none.
-const SETTING_ENDINGS: &[&str] = &[
-    "_HOST",
-    "_DOMAIN",
-    "_ISSUER",
-    "_PREFIX",
-    "_NAME",
-    "_HEADER",
-    "_TYPE",
-    "_PROVIDER",
-    "_TTL",
-    "_EXPIRY",
-    "_ALGORITHM",
-];
+const SETTING_ENDINGS: &[&str] =
+    &["_HOST", "_DOMAIN", "_ISSUER", "_PREFIX", "_NAME", "_TYPE", "_PROVIDER", "_TTL", "_EXPIRY", "_ALGORITHM"];
+
+/// A longer number is no count or time, but a key.
+const MAX_SETTING_DIGITS: usize = 11;
 
 /// Whether an environment variable looks as if it holds a secret.
 pub fn is_secret_variable(name: &str, value: &str) -> bool {
@@ -43,7 +35,9 @@ fn is_setting(name: &str, value: &str) -> bool {
     );
     let is_path = value.starts_with(['/', '.', '~']) && ends_in(&["SOCK", "FILE", "PATH", "DIR", "CREDENTIALS"]);
     let is_address = value.contains("://") && !value.contains(['?', '@']) && !has(SECRET_ADDRESSES);
-    let is_number = value.bytes().all(|byte| byte.is_ascii_digit()) && !has(&["PASS", "PWD", "SECRET"]);
+    let is_number = value.len() <= MAX_SETTING_DIGITS
+        && value.bytes().all(|byte| byte.is_ascii_digit())
+        && !has(&["PASS", "PWD", "SECRET"]);
     is_path || is_address || is_number || ends_in(SETTING_ENDINGS)
 }
 
@@ -78,9 +72,14 @@ mod tests {
         ] {
             assert!(!is_secret(setting), "{setting}");
         }
-        for secret in
-            ["DB_PASSWORD=12345678", "SLACK_WEBHOOK_URL=https://a/b", "SECRET_KEY_BASE=a1", "AUTH_URL=http://a?key=b"]
-        {
+        for secret in [
+            "DB_PASSWORD=12345678",
+            "SLACK_WEBHOOK_URL=https://a/b",
+            "SECRET_KEY_BASE=a1",
+            "AUTH_URL=http://a?key=b",
+            "AUTH_HEADER=Bearer a1",
+            "API_KEY=1234567890123456",
+        ] {
             assert!(is_secret(secret), "{secret}");
         }
     }
