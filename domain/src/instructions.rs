@@ -39,9 +39,11 @@ impl Guides {
         let comes_with_project = matches!(kind, GuideKind::Project | GuideKind::Folder);
         if comes_with_project && !canonical.starts_with(&project.root) {
             self.diagnostics.push(Diagnostic::new(path, LINKS_OUTSIDE));
-        } else if (kind == GuideKind::Folder || (comes_with_project && canonical != path)) && !is_open(&canonical) {
-            self.diagnostics.push(Diagnostic::new(path, NOT_OPEN));
         } else if !is_known(&canonical) && self.guides.iter().all(|guide| guide.canonical != canonical) {
+            if (kind == GuideKind::Folder || (comes_with_project && canonical != path)) && !is_open(&canonical) {
+                self.diagnostics.push(Diagnostic::new(path, NOT_OPEN));
+                return Ok(());
+            }
             let decoded = read_text(files, &canonical, MAX_FILE_BYTES).map_err(|error| match error {
                 FileError::NotFound if files.kind(path) == Ok(FileKind::Link) => {
                     FileError::Other(format!("it links to {}, which does not exist", canonical.display()))

@@ -163,7 +163,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let handle = exact::open_folder(folder.path(), false).unwrap();
         let temporary = Temporary::create(&handle, 0o600).unwrap();
-        assert_eq!(fs_err::read_dir(folder.path()).unwrap().count(), usize::from(temporary.is_named));
+        assert_eq!(fs_err::read_dir(folder.path()).unwrap().count(), 0);
         temporary.commit(b"whole", Path::new("file")).unwrap();
         assert_eq!(fs_err::read_dir(folder.path()).unwrap().count(), 1);
     }

@@ -66,7 +66,8 @@ impl Recording {
         for (path, Handled { before, written, mut is_shared, .. }) in self.by_tools {
             let before = recorded.remove(&path).unwrap_or(before);
             let name = format!("{}: ", path.display());
-            let after = match keep(outside, root, &path) {
+            let found = changes.files.binary_search_by(|change| change.path.cmp(&path));
+            let after = match found.map(|at| changes.files.remove(at).after).or_else(|_| keep(outside, root, &path)) {
                 Ok(after) => after,
                 Err(error) => {
                     changes.left_out.push(format!("{name}{error}"));
@@ -74,8 +75,6 @@ impl Recording {
                 }
             };
             changes.left_out.retain(|entry| !entry.starts_with(&name));
-            let found = changes.files.binary_search_by(|change| change.path.cmp(&path));
-            found.into_iter().for_each(|at| drop(changes.files.remove(at)));
             let now = || outside.files.read(&root.join(&path), MAX_KEPT_BYTES).ok().as_deref().map(fingerprint);
             is_shared |= !self.has_run_command && now() != written;
             if before != after {

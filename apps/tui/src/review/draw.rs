@@ -73,7 +73,7 @@ impl Review {
     fn footer(&self, width: usize) -> Rows {
         let mut rows = Rows::new(width);
         let text = match &self.news {
-            _ if self.draft.action.is_some() => {
+            _ if self.is_writing() => {
                 Span::styled("Enter saves, Ctrl-J adds a line, Esc keeps it as a draft", theme::DIM)
             }
             Some(Ok(news)) => Span::styled(*news, theme::ACCENT),
