@@ -100,3 +100,11 @@ fn a_kill_leaves_git_as_it_was_and_the_turn_can_still_be_rewound() {
     bench.run(&["rewind", "--force"]).success();
     assert_eq!((bench.text("a"), bench.sh(git).stdout), ("staged\n".to_owned(), before));
 }
+
+#[test]
+fn a_file_that_a_turn_only_stopped_ignoring_survives_the_rewind() {
+    let bench = Bench::new([Step::bash(": >.gitignore; echo more >>local; touch new")]);
+    bench.sh("git init -q; echo mine >local; echo local >.gitignore; $MAGI run go").success();
+    assert!(bench.run(&["rewind"]).success().stderr.contains("local: it was ignored before"));
+    assert_eq!((bench.text("local"), bench.path("new").exists()), ("mine\nmore\n".to_owned(), false));
+}

@@ -1,5 +1,6 @@
 //! Records what each turn does to files, whether by a tool or by a command.
 
+mod comparison;
 mod recording;
 mod restore;
 pub mod rewind;
@@ -8,20 +9,26 @@ use std::path::Path;
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use ports::{
-    Cancel, Change, Changes, Entry, FileError, Mode, Node, SnapshotLimits, State, StoreError, Tree, relative_to,
-};
+use ports::{Cancel, Change, Entry, FileError, Mode, Node, SnapshotLimits, State, StoreError, Tree, relative_to};
 
 use crate::outside::{WARM_UP_DELAY, lock};
 use crate::project::Project;
 use crate::session::Session;
 use crate::{Outside, diff};
+pub use comparison::changes_since;
 use recording::Recording;
 pub use restore::restore;
 
-const LIMITS: SnapshotLimits =
-    SnapshotLimits { file_bytes: 16 << 20, copied_bytes: 256 << 20, stored_bytes: 1 << 30, entries: 300_000 };
+const LIMITS: SnapshotLimits = SnapshotLimits {
+    file_bytes: 16 << 20,
+    copied_bytes: 256 << 20,
+    stored_bytes: 1 << 30,
+    entries: 300_000,
+    // Its session crashed, and was never opened again.
+    held_for: Duration::from_secs(30 * 24 * 3600),
+};
 /// The largest file that a tool can change.
 const MAX_KEPT_BYTES: u64 = 128 << 20;
 /// Lines are counted in this many files of a turn.
@@ -146,14 +153,6 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
     session.journal.record(Entry::Changes { changes: Arc::new(changes.await), is_late })?;
     snapshot.inspect(|snapshot| session.outside.snapshots.release(&session.project.root, snapshot));
     Ok(())
-}
-
-pub fn changes_since(outside: &Outside, project: &Project, snapshot: &ports::SnapshotId) -> Changes {
-    let lost = |error| Changes {
-        files: Vec::new(),
-        left_out: vec![format!("what commands changed: the checkpoint failed: {error}")],
-    };
-    outside.snapshots.changes(&tree(project), snapshot).unwrap_or_else(lost)
 }
 
 fn count_lines(outside: &Outside, root: &Path, files: &mut [Change]) {

@@ -22,6 +22,9 @@ use crate::review::Reverts;
 use crate::session::{Config, Habits, Session};
 use crate::{Outside, mcp, permissions, settings, summaries};
 
+/// Of the prompts that can be recalled.
+const MAX_HISTORY_BYTES: u64 = 1 << 20;
+
 /// Serves one launch, with one current session at a time.
 pub struct SessionEngine {
     outside: Arc<Outside>,
@@ -70,9 +73,7 @@ impl Engine for SessionEngine {
             Command::McpLogin { name } => self.mcp_login(&name).await,
             Command::StopJob { id } => self.session()?.jobs.stop(id),
             Command::Trust { text } => self.trust(text).await,
-            Command::Remember { text } => {
-                Ok(self.outside.blocking(move |outside| outside.profile.remember_prompt(&text)).await?)
-            }
+            Command::Remember { text } => self.remember(text).await,
             Command::Close => {
                 self.cancel_update();
                 let current = lock(&self.current).take();
@@ -150,6 +151,14 @@ impl SessionEngine {
         // With no model the session still opens, so that one can be set up. Its first prompt says what is wrong.
         let _ = session.choose_model().await;
         Ok(())
+    }
+
+    async fn remember(&self, text: String) -> Result<(), EngineError> {
+        // One huge paste must not push out everything else.
+        if text.len() as u64 > MAX_HISTORY_BYTES / 4 {
+            return Ok(());
+        }
+        Ok(self.outside.blocking(move |outside| outside.profile.remember_prompt(&text, MAX_HISTORY_BYTES)).await?)
     }
 
     async fn login(

@@ -74,8 +74,11 @@ pub use sessions::{
     StoredSession, Summary, SummaryRecord, SummaryState, Title,
 };
 pub use settings::{Credential, Mode, Profile};
-pub use shell::{Exit, Pipes, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
-pub use snapshots::{BlobId, Change, Changes, Node, SnapshotId, SnapshotLimits, Snapshots, State, Tree};
+pub use shell::{Exit, Pipes, Quota, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
+pub use snapshots::{
+    Arrival, BlobId, Change, Changes, Comparison, Difference, Node, SnapshotId, SnapshotLimits, Snapshots, State, Tree,
+    Unrecorded,
+};
 pub use validator::Validator;
 pub use web::{Web, WebReply, WebRequest};
 

@@ -40,7 +40,8 @@ pub trait Profile: Send + Sync {
     /// Prompts typed earlier, oldest first.
     fn prompt_history(&self) -> Result<Vec<String>, StoreError>;
 
-    fn remember_prompt(&self, text: &str) -> Result<(), StoreError>;
+    /// If the history then has more than `max_bytes`, its older half goes.
+    fn remember_prompt(&self, text: &str, max_bytes: u64) -> Result<(), StoreError>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

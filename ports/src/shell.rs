@@ -29,8 +29,8 @@ pub trait Shell: Send + Sync {
     /// Ends what commands have left running, and removes the temp folder.
     fn close(&self);
 
-    /// A new private file for output that is too long to keep in memory.
-    fn save_output(&self) -> io::Result<SavedOutput>;
+    /// A new private file for output that is too long to keep in memory. The oldest go, until the rest fit the quota.
+    fn save_output(&self, kept: Quota) -> io::Result<SavedOutput>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +67,12 @@ pub struct Pipes {
     /// The input ends when the last sender is dropped.
     pub input: UnboundedSender<Vec<u8>>,
     pub events: ShellStream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quota {
+    pub files: usize,
+    pub bytes: u64,
 }
 
 pub struct SavedOutput {

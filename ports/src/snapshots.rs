@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,11 @@ pub trait Snapshots: Send + Sync {
     /// Records every file that is not ignored.
     fn take(&self, tree: &Tree) -> Result<SnapshotId, FileError>;
 
-    /// How the tree now differs from a snapshot. Both sides of each change are stored for good.
-    fn changes(&self, tree: &Tree, since: &SnapshotId) -> Result<Changes, FileError>;
+    /// How the tree now differs from a snapshot.
+    fn compare(&self, tree: &Tree, since: &SnapshotId) -> Result<Comparison, FileError>;
+
+    /// Copies those of these contents that only git has, as far as the limits allow. Gives those that git has lost.
+    fn secure(&self, tree: &Tree, ids: &[BlobId]) -> Result<Vec<BlobId>, FileError>;
 
     /// What was at each of these paths from the root. One that the snapshot knows nothing of is left out.
     fn recorded(&self, root: &Path, snapshot: &SnapshotId, paths: &[PathBuf]) -> BTreeMap<PathBuf, State>;
@@ -54,6 +58,44 @@ pub struct SnapshotLimits {
     /// Past this, the oldest contents of a project go.
     pub stored_bytes: u64,
     pub entries: usize,
+    /// After this, a snapshot that was never released keeps no content from going.
+    pub held_for: Duration,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Comparison {
+    pub differences: Vec<Difference>,
+    /// Names that the snapshot passed over, and that no longer exist.
+    pub gone: Vec<PathBuf>,
+}
+
+/// A path whose content or stamp is not as it was.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Difference {
+    pub path: PathBuf,
+    pub before: Result<State, Unrecorded>,
+    pub after: Result<State, Unrecorded>,
+    /// Set if the snapshot does not list the path.
+    pub arrival: Option<Arrival>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unrecorded {
+    TooLarge,
+    OverBudget,
+    Unreadable,
+}
+
+/// The clues to where a file came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Arrival {
+    /// The snapshot passed over this name, or that of a folder above it.
+    pub was_passed_over: bool,
+    pub is_older_than_snapshot: bool,
+    /// The snapshot lists the same file under another name.
+    pub is_renamed: bool,
+    /// It has been written or moved since.
+    pub is_touched: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -16,8 +16,6 @@ use crate::failure::{At, invalid};
 use crate::lines;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
-/// Past this size the older half of the prompts goes.
-const MAX_HISTORY_BYTES: u64 = 1 << 20;
 const KEYS: &str = "keys.json";
 const TRUSTED: &str = "trusted.json";
 const ALLOWED: &str = "allowed.json";
@@ -144,13 +142,9 @@ impl Profile for DiskProfile {
         lines::read(&self.home.join(HISTORY))
     }
 
-    fn remember_prompt(&self, text: &str) -> Result<(), StoreError> {
-        // One huge paste must not push out everything else.
-        if text.len() as u64 > MAX_HISTORY_BYTES / 4 {
-            return Ok(());
-        }
+    fn remember_prompt(&self, text: &str, max_bytes: u64) -> Result<(), StoreError> {
         let (_lock, path) = (self.lock()?, self.home.join(HISTORY));
-        if lines::append(&path, &text)?.metadata().at(&path)?.len() <= MAX_HISTORY_BYTES {
+        if lines::append(&path, &text)?.metadata().at(&path)?.len() <= max_bytes {
             return Ok(());
         }
         let prompts: Vec<String> = lines::read(&path)?;
@@ -200,7 +194,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let profile = DiskProfile::new(home.path());
         let prompts: Vec<_> = (0..25).map(|n| format!("{n}\n{}", "x".repeat(50_000))).collect();
-        prompts.iter().for_each(|text| profile.remember_prompt(text).unwrap());
+        prompts.iter().for_each(|text| profile.remember_prompt(text, 1 << 20).unwrap());
         let kept = profile.prompt_history().unwrap();
         assert!((10..25).contains(&kept.len()) && prompts.ends_with(&kept));
     }

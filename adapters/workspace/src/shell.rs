@@ -14,7 +14,7 @@ use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, Weak};
 
 use async_trait::async_trait;
-use ports::{Environment, Exit, Fence, Pipes, Sandbox, SavedOutput, Shell, ShellCommand, ShellStream};
+use ports::{Environment, Exit, Fence, Pipes, Quota, Sandbox, SavedOutput, Shell, ShellCommand, ShellStream};
 use support::ProcessGroup;
 use tokio::process::Command;
 
@@ -101,8 +101,8 @@ impl Shell for SystemShell {
         self.holders.close();
     }
 
-    fn save_output(&self) -> io::Result<SavedOutput> {
-        saved::create(&self.output_folder)
+    fn save_output(&self, kept: Quota) -> io::Result<SavedOutput> {
+        saved::create(&self.output_folder, kept)
     }
 }
 

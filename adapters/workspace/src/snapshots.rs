@@ -13,7 +13,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ports::{BlobId, Changes, FileError, Node, SnapshotId, Snapshots, State, Tree};
+use ports::{BlobId, Comparison, FileError, Node, SnapshotId, Snapshots, State, Tree};
 
 use crate::Git;
 use store::Store;
@@ -44,14 +44,26 @@ impl Snapshots for DiskSnapshots {
         store.hold_latest()
     }
 
-    fn changes(&self, tree: &Tree, since: &SnapshotId) -> Result<Changes, FileError> {
+    fn compare(&self, tree: &Tree, since: &SnapshotId) -> Result<Comparison, FileError> {
         let store = self.store(&tree.root);
         let _lock = store.lock()?;
         let before = store.held(since)?;
-        let mut changes = compare::changes(&before, &scan::after(tree, &store, &before)?);
-        changes.left_out.extend(compare::vanished(&before, tree));
-        compare::secure(&mut changes, tree, &store, &self.git)?;
-        Ok(changes)
+        Ok(compare::compare(&tree.root, &before, &scan::after(tree, &store, &before)?))
+    }
+
+    fn secure(&self, tree: &Tree, ids: &[BlobId]) -> Result<Vec<BlobId>, FileError> {
+        let store = self.store(&tree.root);
+        let lacking: Vec<_> = ids.iter().filter(|id| !store.renew(id)).collect();
+        let (mut ids, mut lost, mut copied, mut result) = (lacking.iter(), Vec::new(), 0, Ok(()));
+        self.git.blobs(&tree.root, &lacking, tree.limits.file_bytes, |content| match (ids.next(), content) {
+            (Some(id), Err(_)) => lost.push((*id).clone()),
+            (Some(id), Ok(content)) if copied < tree.limits.copied_bytes && result.is_ok() => {
+                copied += content.len() as u64;
+                result = store.write(id, &content);
+            }
+            _ => {}
+        });
+        result.map(|()| lost)
     }
 
     fn recorded(&self, root: &Path, snapshot: &SnapshotId, paths: &[PathBuf]) -> BTreeMap<PathBuf, State> {

@@ -96,7 +96,7 @@ impl World {
         });
         shell
             .expect_save_output()
-            .returning(|| Ok(SavedOutput { path: "/saved".into(), file: Box::new(std::io::sink()) }));
+            .returning(|_| Ok(SavedOutput { path: "/saved".into(), file: Box::new(std::io::sink()) }));
         shell
     }
 

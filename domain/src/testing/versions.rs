@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use ports::mock::{MockComments, MockRepository, MockSnapshots};
-use ports::{BlobId, Change, Changes, FileError, Node, SnapshotId, State};
+use ports::{Arrival, BlobId, Comparison, Difference, FileError, Node, SnapshotId, State};
 
 use super::World;
 
@@ -35,13 +35,20 @@ impl World {
             a.record().snapshots_taken += 1;
             Ok(SnapshotId("s".into()))
         });
-        snapshots.expect_changes().returning(move |_, _| {
+        snapshots.expect_secure().returning(|_, _| Ok(Vec::new()));
+        snapshots.expect_compare().returning(move |_, _| {
             let (old, new) = (b.record().snapshot.clone(), b.tree());
             let paths: BTreeSet<_> =
                 old.keys().chain(new.keys()).filter(|path| old.get(*path) != new.get(*path)).collect();
-            let state = |tree: &BTreeMap<PathBuf, Vec<u8>>, path| tree.get(path).and_then(|content| file(content));
-            let files = paths.into_iter().map(|path| Change::new(path.clone(), state(&old, path), state(&new, path)));
-            Ok(Changes { files: files.collect(), left_out: Vec::new() })
+            let state =
+                |tree: &BTreeMap<PathBuf, Vec<u8>>, path: &PathBuf| tree.get(path).and_then(|content| file(content));
+            let differs = |path: &'_ PathBuf| Difference {
+                path: path.clone(),
+                before: Ok(state(&old, path)),
+                after: Ok(state(&new, path)),
+                arrival: (!old.contains_key(path)).then(Arrival::default),
+            };
+            Ok(Comparison { differences: paths.into_iter().map(differs).collect(), gone: Vec::new() })
         });
         let world = self.clone();
         snapshots.expect_recorded().returning(move |_, _, paths| {

@@ -255,7 +255,7 @@ fn a_bug_at_the_end_of_a_turn_leaves_the_session_free() {
     let world = World::new([Step::bash("make"), Step::says("ok")]);
     let mut snapshots = mock::MockSnapshots::new();
     snapshots.expect_take().returning(|_| Ok(SnapshotId("s".into())));
-    snapshots.expect_changes().returning(|_, _| panic!("a bug"));
+    snapshots.expect_compare().returning(|_, _| panic!("a bug"));
     let mut running = world.engine(|outside| outside.snapshots = Arc::new(snapshots));
     running.send(Command::Open { session: SessionChoice::New }).unwrap();
     assert!(matches!(running.turn("go"), Outcome::Failed { message } if message.contains("a bug of its own")));

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use ports::{BlobId, Node, State};
+use ports::{BlobId, Node, State, Unrecorded};
 use rustix::fs::{FileType, RawMode};
 use serde::{Deserialize, Serialize};
 
@@ -127,8 +127,7 @@ impl Entry {
         if let Content::Copied(hash) | Content::InGit(hash) = self.content { Some(hash) } else { None }
     }
 
-    /// The error says why its content was not recorded.
-    pub fn node(&self) -> Result<Node<BlobId>, &'static str> {
+    pub fn node(&self) -> Result<Node<BlobId>, Unrecorded> {
         let mode = self.stat.mode & 0o7777;
         match (self.content, self.stat.kind()) {
             (_, FileType::Directory) => Ok(Node::Folder { mode }),
@@ -136,9 +135,9 @@ impl Entry {
                 Ok(Node::Link { content: hash.into() })
             }
             (Content::Copied(hash) | Content::InGit(hash), _) => Ok(Node::File { mode, content: hash.into() }),
-            (Content::TooLarge, _) => Err("it is too large"),
-            (Content::OverBudget, _) => Err("the checkpoint was full"),
-            (Content::None | Content::Unreadable, _) => Err("it could not be read"),
+            (Content::TooLarge, _) => Err(Unrecorded::TooLarge),
+            (Content::OverBudget, _) => Err(Unrecorded::OverBudget),
+            (Content::None | Content::Unreadable, _) => Err(Unrecorded::Unreadable),
         }
     }
 }

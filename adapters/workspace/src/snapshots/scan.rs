@@ -97,7 +97,7 @@ fn retry(tree: &Tree, entries: &mut [Entry]) {
 
 fn save(tree: &Tree, store: &Store, next: &mut Manifest) -> Result<(), FileError> {
     if next.copied > tree.limits.stored_bytes / 16 {
-        store.prune(tree.limits.stored_bytes, next);
+        store.prune(tree.limits, next);
         next.copied = 0;
     }
     store.save_latest(next)

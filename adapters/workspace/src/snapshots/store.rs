@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use ports::{BlobId, FileError, SnapshotId};
+use ports::{BlobId, FileError, SnapshotId, SnapshotLimits};
 use sha1::{Digest, Sha1};
 use support::{create_private_folder, lock_file, read_protected};
 
@@ -18,8 +18,6 @@ const LATEST: &str = "latest-2";
 const HELD: &str = "held-2";
 /// Where its time stands in a manifest's file, which is all that changes when the tree has not.
 const TAKEN_BYTES: usize = size_of::<i64>();
-/// A snapshot that is held this long belongs to a session that crashed and was never opened again.
-const ABANDONED: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Far above what the most entries with the longest paths need.
 const MAX_MANIFEST_BYTES: u64 = 2 << 30;
@@ -107,18 +105,15 @@ impl Store {
                 .filter_map(|entry| if let Content::Copied(hash) = entry.content { Some(hash) } else { None });
             hashes.map(|hash| self.object(&hash.into())).collect::<Vec<_>>()
         };
-        let mut needed: HashSet<_> = copies(latest).into_iter().collect();
-        for held in list(self.0.join(HELD)) {
-            match held.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok()) {
-                Some(age) if age > ABANDONED => drop(std::fs::remove_file(held.path())),
-                _ => needed.extend(load(&held.path()).iter().flat_map(copies)),
-            }
-        }
-        needed
+        let held = list(self.0.join(HELD)).filter_map(|held| load(&held.path()).ok());
+        held.flat_map(|manifest| copies(&manifest)).chain(copies(latest)).collect()
     }
 
     /// Removes the oldest contents until the rest fit. What a manifest lists stays.
-    pub fn prune(&self, limit: u64, latest: &Manifest) {
+    pub fn prune(&self, limits: SnapshotLimits, latest: &Manifest) {
+        let age = |held: &std::fs::DirEntry| held.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let expired = list(self.0.join(HELD)).filter(|held| age(held) > Some(limits.held_for));
+        expired.for_each(|held| drop(std::fs::remove_file(held.path())));
         let needed = self.needed(latest);
         let objects = list(self.0.join("objects")).flat_map(|group| list(group.path()));
         let mut objects: Vec<_> = objects
@@ -129,7 +124,7 @@ impl Store {
         objects.sort_unstable();
         let mut total: u64 = objects.iter().map(|(_, _, size, _)| size).sum();
         for (_, _, size, path) in objects {
-            if total > limit && !needed.contains(&path) && std::fs::remove_file(path).is_ok() {
+            if total > limits.stored_bytes && !needed.contains(&path) && std::fs::remove_file(path).is_ok() {
                 total -= size;
             }
         }

@@ -1,13 +1,19 @@
 use std::process::Command;
+use std::time::Duration;
 
-use ports::{Repository, SnapshotLimits};
+use ports::{Arrival, Difference, Repository, SnapshotLimits, Unrecorded};
 use tempfile::TempDir;
 
 use super::manifest::Manifest;
 use super::*;
 
-const LIMITS: SnapshotLimits =
-    SnapshotLimits { file_bytes: 1000, copied_bytes: 5000, stored_bytes: 1 << 20, entries: 100 };
+const LIMITS: SnapshotLimits = SnapshotLimits {
+    file_bytes: 1000,
+    copied_bytes: 5000,
+    stored_bytes: 1 << 20,
+    entries: 100,
+    held_for: Duration::MAX,
+};
 
 struct Fixture {
     _folder: TempDir,
@@ -42,27 +48,39 @@ impl Fixture {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    fn changes_by(&self, script: &str) -> Changes {
-        let snapshot = self.snapshots.take(&self.tree).unwrap();
-        self.sh(script);
-        self.snapshots.changes(&self.tree, &snapshot).unwrap()
+    fn changes_by(&self, script: &str) -> Vec<Difference> {
+        self.compare_after(script).differences
     }
 
-    fn befores(&self, changes: &Changes) -> Vec<(String, Option<String>)> {
-        let text = |id: &BlobId| {
-            String::from_utf8(self.snapshots.contents(&self.tree.root, std::slice::from_ref(id)).remove(0).unwrap())
-                .unwrap()
-        };
-        changes
-            .files
-            .iter()
-            .map(|change| (change.path.display().to_string(), change.before.as_ref().and_then(Node::content).map(text)))
-            .collect()
+    fn compare_after(&self, script: &str) -> Comparison {
+        let snapshot = self.snapshots.take(&self.tree).unwrap();
+        self.sh(script);
+        self.snapshots.compare(&self.tree, &snapshot).unwrap()
+    }
+
+    fn befores(&self, changes: &[Difference]) -> Vec<(String, Option<String>)> {
+        let text = |id| String::from_utf8(self.snapshots.contents(&self.tree.root, &[id]).remove(0).unwrap()).unwrap();
+        changes.iter().map(|change| (change.path.display().to_string(), old_content(change).map(text))).collect()
+    }
+
+    /// Gives the paths whose old content is lost.
+    fn secure(&self, changes: &[Difference]) -> Vec<PathBuf> {
+        let lost = self.snapshots.secure(&self.tree, &Vec::from_iter(changes.iter().filter_map(old_content))).unwrap();
+        let is_lost = |change: &&Difference| old_content(change).is_some_and(|id| lost.contains(&id));
+        changes.iter().filter(is_lost).map(|change| change.path.clone()).collect()
     }
 
     fn objects(&self) -> usize {
         self.sh("find home -path '*/objects/*' -type f").lines().count()
     }
+}
+
+fn old_content(change: &Difference) -> Option<BlobId> {
+    change.before.as_ref().ok()?.as_ref()?.content().cloned()
+}
+
+fn each<T>(changes: &[Difference], fact: impl Fn(&Difference) -> T) -> Vec<(&str, T)> {
+    changes.iter().map(|change| (change.path.to_str().unwrap(), fact(change))).collect()
 }
 
 #[test]
@@ -73,6 +91,7 @@ fn what_git_holds_is_not_copied_until_it_changes_and_then_outlives_git() {
     fixture.changes_by("true");
     assert_eq!(fixture.objects(), 2);
     let changes = fixture.changes_by("rm b crlf dirty");
+    assert!(fixture.secure(&changes).is_empty());
     fixture.sh("rm -rf .git");
     let expected = [("b", "b\n"), ("crlf", "c\r\n"), ("dirty", "d\n")];
     assert_eq!(fixture.befores(&changes), expected.map(|(path, text)| (path.to_owned(), Some(text.to_owned()))));
@@ -82,29 +101,36 @@ fn what_git_holds_is_not_copied_until_it_changes_and_then_outlives_git() {
 fn a_change_that_keeps_the_size_and_the_time_is_seen() {
     let fixture = Fixture::new("echo a >a; touch -t 200001010000 a");
     for text in ["b", "c", "d"] {
-        assert_eq!(fixture.changes_by(&format!("echo {text} >a; touch -t 200001010000 a")).files.len(), 1);
+        assert_eq!(fixture.changes_by(&format!("echo {text} >a; touch -t 200001010000 a")).len(), 1);
     }
 }
 
 #[test]
-fn a_change_of_ignore_rules_makes_no_file_new_or_deleted() {
-    let setup = "git init -q; echo a >tracked; commit; printf '.env\\nold\\ntracked\\nbuild\\n' >.gitignore; touch .env old notes";
-    let fixture = Fixture::new(setup);
-    let changes = fixture
-        .changes_by("printf 'notes\\ntracked\\nbuild\\n' >.gitignore; mv old moved; echo b >tracked; touch build");
-    assert_eq!(
-        fixture.befores(&changes).into_iter().map(|(path, _)| path).collect::<Vec<_>>(),
-        [".gitignore", "tracked"]
+fn a_change_of_ignore_rules_deletes_no_file_and_the_origin_of_each_new_one_is_told() {
+    let setup = "git init -q; echo a >tracked; commit; printf '.env\\nold\\ntracked\\nbuild\\n' >.gitignore; touch .env old notes a";
+    let Comparison { differences, gone } = Fixture::new(setup).compare_after(
+        "printf 'notes\\ntracked\\nbuild\\n' >.gitignore; touch new build; mv old moved; mv a b; echo b >tracked",
     );
-    assert_eq!(changes.left_out, ["moved: it was ignored before", "old: it was ignored, and is gone"]);
+    let touched = Arrival { is_touched: true, ..Arrival::default() };
+    let moved = Arrival { is_older_than_snapshot: true, ..touched };
+    let expected = [
+        (".env", Some(Arrival { was_passed_over: true, is_touched: false, ..moved })),
+        (".gitignore", None),
+        ("a", None),
+        ("b", Some(Arrival { is_renamed: true, ..moved })),
+        ("moved", Some(moved)),
+        ("new", Some(touched)),
+        ("tracked", None),
+    ];
+    assert_eq!((each(&differences, |change| change.arrival), gone), (expected.to_vec(), vec!["old".into()]));
 }
 
 #[test]
-fn an_ignored_file_that_is_replaced_and_no_longer_ignored_is_not_new() {
+fn an_ignored_file_that_is_replaced_is_known_to_have_been_passed_over() {
     let fixture = Fixture::new("mkdir out; echo a >local; echo a >out/a; printf 'local\\nout\\n' >.gitignore");
     let changes = fixture.changes_by("for f in local out/a; do echo b >new; mv new $f; done; : >.gitignore");
-    assert_eq!(fixture.befores(&changes), [(".gitignore".into(), Some("local\nout\n".into()))]);
-    assert_eq!(changes.left_out, ["local: it was ignored before", "out/a: it was ignored before"]);
+    let passed_over = each(&changes, |change| change.arrival.is_some_and(|arrival| arrival.was_passed_over));
+    assert_eq!(passed_over, [(".gitignore", false), ("local", true), ("out", true), ("out/a", true)]);
 }
 
 #[test]
@@ -121,9 +147,7 @@ fn a_checkpoint_follows_head_to_files_that_git_gains_or_loses() {
     fixture.changes_by("git add -f c.cfg; commit");
     assert_eq!(fixture.befores(&fixture.changes_by("rm c.cfg")), [("c.cfg".into(), Some("c\n".into()))]);
 
-    let changes = fixture.changes_by("rm -rf .git b; touch new");
-    assert_eq!(fixture.befores(&changes), [("new".into(), None)]);
-    assert!(changes.left_out.contains(&"b: git no longer has its content".into()));
+    assert!(fixture.secure(&fixture.changes_by("rm -rf .git b")).contains(&"b".into()));
     assert_eq!(fixture.befores(&fixture.changes_by("rm a")), [("a".into(), Some("a\n".into()))]);
 }
 
@@ -131,10 +155,10 @@ fn a_checkpoint_follows_head_to_files_that_git_gains_or_loses() {
 fn the_budget_holds_for_files_that_differ_from_gits_and_is_used_again_once_there_is_room() {
     let fixture = Fixture::new("git init -q; for n in $(seq 20); do echo pointer >f$n; done; commit");
     fixture.sh("for n in $(seq 20); do yes $n | head -c $((900 + n)) >f$n; done");
-    assert_eq!(fixture.changes_by("rm f19").left_out, ["f19: the checkpoint was full"]);
+    assert_eq!(fixture.changes_by("rm f19")[0].before, Err(Unrecorded::OverBudget));
     assert!(fixture.objects() < 10);
     fixture.sh("rm f? f1?");
-    assert_eq!(fixture.changes_by("rm f20").files.len(), 1);
+    assert!(fixture.changes_by("rm f20")[0].before.is_ok());
 }
 
 #[test]
@@ -155,8 +179,8 @@ fn limits_leave_files_out_and_say_so_only_when_those_change() {
     );
     let changes = fixture.changes_by("echo >>huge; rm f6; echo b >small");
     assert_eq!(
-        (changes.files.len(), changes.left_out),
-        (1, vec!["f6: the checkpoint was full".into(), "huge: it is too large".into()])
+        each(&changes, |change| change.before.clone().err()),
+        [("f6", Some(Unrecorded::OverBudget)), ("huge", Some(Unrecorded::TooLarge)), ("small", None)]
     );
     fixture.sh("touch $(seq 100)");
     assert!(fixture.snapshots.take(&fixture.tree).unwrap_err().to_string().contains("over 100 files"));
@@ -172,6 +196,18 @@ fn the_oldest_contents_are_pruned_but_never_the_present_ones() {
     }
     assert_eq!(fixture.objects(), 3);
     assert_eq!(fixture.befores(&fixture.changes_by("rm kept"))[0].1.as_deref(), Some("kept\n"));
+}
+
+#[test]
+fn a_snapshot_that_is_never_released_keeps_its_contents_only_for_a_time() {
+    for (held_for, objects) in [(Duration::MAX, 2), (Duration::from_secs(3600), 1)] {
+        let mut fixture = Fixture::new("echo old >a");
+        fixture.tree.limits = SnapshotLimits { stored_bytes: 0, held_for, ..LIMITS };
+        fixture.snapshots.take(&fixture.tree).unwrap();
+        fixture.sh("echo new >a; touch -t 200001010000 home/checkpoints/*/held*/*");
+        fixture.snapshots.take(&fixture.tree).unwrap();
+        assert_eq!(fixture.objects(), objects);
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use ports::{SavedOutput, Shell};
+use ports::{Quota, SavedOutput, Shell};
 
 use super::clean::Cleaner;
 use crate::session::{Config, Session};
@@ -12,6 +12,8 @@ use crate::text::{head, tail};
 const HEAD_BYTES: usize = 8 << 10;
 const TAIL_BYTES: usize = 22 << 10;
 const MAX_SAVED_BYTES: usize = 16 << 20;
+/// All sessions share it, and a file should outlast the conversation that names it.
+const SAVED: Quota = Quota { files: 1000, bytes: 1 << 30 };
 const NEWS_BYTES: usize = 4 << 10;
 
 pub struct Capture {
@@ -102,7 +104,7 @@ impl Capture {
         match &mut self.overflow {
             Some(overflow) => overflow.save(&text),
             None if self.total > HEAD_BYTES + TAIL_BYTES => {
-                let file = self.shell.save_output().map_err(|error| error.to_string());
+                let file = self.shell.save_output(SAVED).map_err(|error| error.to_string());
                 self.overflow
                     .insert(Overflow { head: head(&self.recent, HEAD_BYTES).to_owned(), file, saved: 0 })
                     .save(&self.recent);
