@@ -58,8 +58,8 @@ pub fn keep(outside: &Outside, root: &Path, path: &Path) -> Result<State, FileEr
 /// Does the slow first reading of the tree while the model thinks, when it takes no core from a tool. The checkpoint
 /// itself is taken as late as can be, so that what the user saves meanwhile is not counted as the turn's.
 pub async fn warm_up_during<T>(session: &Session, thinking: impl Future<Output = T>) -> T {
-    let (mut thinking, is_warm) = (pin!(thinking), &session.recorder.is_warm);
-    if is_warm.load(Relaxed) || session.permissions.mode() == Mode::ReadOnly || session.project.holds_home() {
+    let (mut thinking, is_warm) = (pin!(thinking), &session.family.recorder.is_warm);
+    if is_warm.load(Relaxed) || session.family.permissions.mode() == Mode::ReadOnly || session.project.holds_home() {
         return thinking.await;
     }
     if let Some(thought) = session.outside.within(WARM_UP_DELAY, &mut thinking).await {
@@ -76,8 +76,8 @@ pub async fn warm_up_during<T>(session: &Session, thinking: impl Future<Output =
 
 /// Waits until the change to `path`, or with none a command's, could be undone.
 pub async fn before_change(session: &Arc<Session>, path: Option<&Path>, cancel: &Cancel) -> Result<(), String> {
-    let _turn = session.recorder.turnstile.lock().await;
-    if lock(&session.recorder.recording).is_none() {
+    let _turn = session.family.recorder.turnstile.lock().await;
+    if lock(&session.family.recorder.recording).is_none() {
         let mut recording = Recording::default();
         match session.look(cancel, |session, _| Ok(take(session))).await? {
             Ok(snapshot) => {
@@ -87,7 +87,7 @@ pub async fn before_change(session: &Arc<Session>, path: Option<&Path>, cancel: 
             Err(cause) => recording.failure = Some(cause),
         }
         recording.branch = session.project.branch(&*session.outside.files);
-        *lock(&session.recorder.recording) = Some(recording);
+        *lock(&session.family.recorder.recording) = Some(recording);
     }
     let Some(path) = path else {
         note_command(session);
@@ -98,10 +98,10 @@ pub async fn before_change(session: &Arc<Session>, path: Option<&Path>, cancel: 
     }
     let path = relative_to(path, &session.project.root).to_owned();
     let keeping = session.look(cancel, move |session, _| {
-        if !lock(&session.recorder.recording).get_or_insert_default().knows(&path) {
+        if !lock(&session.family.recorder.recording).get_or_insert_default().knows(&path) {
             let state = keep(&session.outside, &session.project.root, &path)
                 .map_err(|error| format!("Nothing was changed, since the file could not be saved first: {error}."))?;
-            lock(&session.recorder.recording).get_or_insert_default().note_original(path, state);
+            lock(&session.family.recorder.recording).get_or_insert_default().note_original(path, state);
         }
         Ok(())
     });
@@ -111,19 +111,21 @@ pub async fn before_change(session: &Arc<Session>, path: Option<&Path>, cancel: 
 /// A file tool has put the content with one fingerprint in place of that with the other.
 pub fn note_write(session: &Session, path: &Path, replaced: Option<u64>, written: u64) {
     let path = relative_to(path, &session.project.root);
-    lock(&session.recorder.recording).iter_mut().for_each(|recording| recording.note_write(path, replaced, written));
+    lock(&session.family.recorder.recording)
+        .iter_mut()
+        .for_each(|recording| recording.note_write(path, replaced, written));
 }
 
 /// A command of the user's, such as a formatter, runs as a part of the turn.
 pub fn note_command(session: &Session) {
-    lock(&session.recorder.recording).iter_mut().for_each(|recording| recording.has_run_command = true);
+    lock(&session.family.recorder.recording).iter_mut().for_each(|recording| recording.has_run_command = true);
 }
 
 fn take(session: &Session) -> Result<ports::SnapshotId, String> {
     if session.project.holds_home() {
         return Err("a home folder gets no checkpoint".to_owned());
     }
-    session.recorder.is_warm.store(true, Relaxed);
+    session.family.recorder.is_warm.store(true, Relaxed);
     session.outside.snapshots.take(&tree(&session.project)).map_err(|error| error.to_string())
 }
 
@@ -132,8 +134,10 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
     if !session.is_main() {
         return Ok(());
     }
-    let (recording, snapshot) =
-        (lock(&session.recorder.recording).take(), session.journal.context(|context| context.checkpoint.clone()));
+    let (recording, snapshot) = (
+        lock(&session.family.recorder.recording).take(),
+        session.journal.context(|context| context.checkpoint.clone()),
+    );
     if recording.is_none() && snapshot.is_none() {
         return Ok(());
     }

@@ -48,17 +48,18 @@ pub async fn make_room(session: &Arc<Session>, model: &Model) -> Result<(), Stri
     let (id, size) = (&model.spec.id, session.journal.context(|context| context.tokens));
     if size > SMALLEST_WINDOW
         && model.facts.context_window.is_none()
-        && !session.window.learned(id, |learned| learned.was_asked)
+        && !session.model.window.learned(id, |learned| learned.was_asked)
     {
         // A local server may drop the start of a long request in silence, so it must be asked.
         let found = session.config().models.window_of(model).await;
         let has_answered = session.journal.context(|context| context.usage.input > 0 || context.steps.len() > 1);
         session
+            .model
             .window
             .learned(id, |learned| (learned.of_server, learned.was_asked) = (found, found.is_some() || has_answered));
         session.hub.update(|status| status.context_window = found);
     }
-    match session.window.of(id, model.facts.context_window) {
+    match session.model.window.of(id, model.facts.context_window) {
         Some(window) if size > threshold(window) => compact(session, model, Urge::NearlyFull, "").await,
         _ => Ok(()),
     }
@@ -68,17 +69,17 @@ pub async fn make_room(session: &Arc<Session>, model: &Model) -> Result<(), Stri
 pub async fn after_overflow(session: &Arc<Session>, model: &Model, refusals: u32) -> Result<(), String> {
     let (size, has_images) = session.journal.context(|context| (context.tokens, context.has_images()));
     let ceiling = if refusals == 1 { size * 9 / 10 } else { size * 3 / 4 };
-    let earlier = session.window.learned(&model.spec.id, |learned| learned.ceiling.replace(ceiling));
+    let earlier = session.model.window.learned(&model.spec.id, |learned| learned.ceiling.replace(ceiling));
     let compacted = compact(session, model, Urge::Overflowed, "").await;
     // Images can pass a limit on bytes, which says nothing of the window. Nor does a limit that nothing fits under.
     if has_images || compacted.is_err() {
-        session.window.learned(&model.spec.id, |learned| learned.ceiling = earlier);
+        session.model.window.learned(&model.spec.id, |learned| learned.ceiling = earlier);
     }
     compacted
 }
 
 pub async fn compact(session: &Arc<Session>, model: &Model, urge: Urge, focus: &str) -> Result<(), String> {
-    let window = session.window.of(&model.spec.id, model.facts.context_window);
+    let window = session.model.window.of(&model.spec.id, model.facts.context_window);
     let planned = session.journal.context(|context| Plan::new(context, window, urge))?;
     let Some(Plan { mut compaction, record, summary_tokens }) = planned else { return Ok(()) };
     if !record.is_empty() {

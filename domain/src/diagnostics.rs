@@ -68,7 +68,7 @@ pub async fn after_edit(call: &Call<'_>, path: &Path, old: Option<String>, new: 
     match call.cancel.guard(session.outside.within(language.patience, checking)).await? {
         Some(Ok(errors)) => describe(&session.project.show(path), &errors),
         Some(Err(cause)) => {
-            let mut slots = session.extensions.diagnostics.0.lock().await;
+            let mut slots = session.family.diagnostics.0.lock().await;
             let slot = slots.entry(language.name.clone()).or_default();
             *slot = Slot { running: None, failures: slot.failures + 1 };
             let cause = one_line(&session.config().secrets.mask(cause), 400);
@@ -81,7 +81,7 @@ pub async fn after_edit(call: &Call<'_>, path: &Path, old: Option<String>, new: 
 
 /// `None` once it has failed too often.
 async fn server(session: &Session, language: &Language) -> Result<Option<Arc<dyn LanguageServer>>, String> {
-    let (mut slots, mode) = (session.extensions.diagnostics.0.lock().await, session.permissions.mode());
+    let (mut slots, mode) = (session.family.diagnostics.0.lock().await, session.family.permissions.mode());
     let slot = slots.entry(language.name.clone()).or_default();
     slot.running.take_if(|(started_in, _)| *started_in != mode);
     if slot.running.is_none() && slot.failures < MAX_STARTS {

@@ -98,8 +98,8 @@ async fn run_one(session: &Session, hook: &Hook, input: &Value) -> Result<Said, 
         OBJECTION => Ok(Said::Objection(said.unwrap_or_else(|| format!("`{}` gave no reason", hook.command)))),
         exit => {
             let said = said.unwrap_or_default();
-            let is_hindered =
-                is_confined && obstacle_in(&said, session.permissions.mode(), hook.access > Reach::Sandbox).is_some();
+            let is_hindered = is_confined
+                && obstacle_in(&said, session.family.permissions.mode(), hook.access > Reach::Sandbox).is_some();
             let hint = if is_hindered { r#" It runs in the sandbox, unless it has "access": "outside"."# } else { "" };
             Err(format!("{} {}{hint}", tools::describe_exit(exit), said.trim()))
         }

@@ -87,7 +87,7 @@ impl Mcp {
 
 /// Starts the servers once the first frame and the first request are on their way.
 pub fn warm_up(session: &Session) {
-    for server in session.extensions.mcp.enabled() {
+    for server in session.family.mcp.enabled() {
         let (clock, hub, closed) = (session.outside.clock.clone(), session.hub.clone(), session.closed.clone());
         let starting = async move {
             clock.sleep(WARM_UP_DELAY).await;

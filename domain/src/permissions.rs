@@ -91,7 +91,7 @@ pub async fn confine_own(session: &Session, script: &str, wanted: Reach) -> Resu
 }
 
 async fn judge_command(session: &Session, script: &str, wanted: Reach) -> (Verdict, Option<Confinement>) {
-    let (config, mode) = (session.config(), session.permissions.mode());
+    let (config, mode) = (session.config(), session.family.permissions.mode());
     let has_sandbox = mode != Mode::Full && sandbox_level(session).await != SandboxLevel::None;
     let wanted = if config.settings.permissions.network { wanted.max(Reach::Network) } else { wanted };
     let (verdict, reach) = judge(session, |policy| policy.command(script, wanted, has_sandbox));
@@ -156,7 +156,7 @@ fn judge<T>(session: &Session, ask: impl FnOnce(&Policy<'_>) -> T) -> T {
     let config = session.config();
     let rules = lock(&config.rules);
     ask(&Policy {
-        mode: session.permissions.mode(),
+        mode: session.family.permissions.mode(),
         rules: &rules,
         places: &config.places,
         has_network: config.settings.permissions.network,
@@ -189,7 +189,7 @@ async fn settle(
     let reason =
         if call.session.is_main() { reason } else { Some(format!("(a subagent) {}", reason.unwrap_or_default())) };
     let approval = Approval { call_id, subject: subject(), cause, reason, rules: written.clone() };
-    match session.permissions.approvals.ask(&session.hub, approval, call.cancel).await {
+    match session.family.permissions.approvals.ask(&session.hub, approval, call.cancel).await {
         Some(Answer::Once) => Ok(()),
         Some(Answer::Always) => {
             lock(&session.config().rules).allow.extend(rules);

@@ -55,7 +55,9 @@ impl Engine for SessionEngine {
             Command::CheckForUpdate => self.check_for_update().await,
             Command::Update => self.update(),
             Command::Withdraw => self.session().map(|session| session.inbox.withdraw()),
-            Command::Answer { call_id, answer } => self.session()?.permissions.approvals.answer(&call_id, answer),
+            Command::Answer { call_id, answer } => {
+                self.session()?.family.permissions.approvals.answer(&call_id, answer)
+            }
             Command::SetMode { mode } => Ok(self.session()?.set_mode(mode)?),
             Command::CheckSandbox => {
                 permissions::sandbox_level(&*self.session()?).await;

@@ -43,7 +43,7 @@ pub fn allows(profile: &Profile, tool: &str) -> bool {
 }
 
 pub async fn run(call: &Call<'_>, Arguments { task, profile }: Arguments) -> Result<Output, String> {
-    let (parent, subagents) = (call.session, &call.session.extensions.subagents);
+    let (parent, subagents) = (call.session, &call.session.family.subagents);
     if task.trim().is_empty() {
         return Err("`task` is empty.".to_owned());
     }

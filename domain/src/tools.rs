@@ -190,7 +190,8 @@ impl Call<'_> {
         let mut path = self.follow(self.session.project.locate(written)).await?;
         let (session, config) = (self.session, self.session.config());
         // `/tmp` means what it means to commands. The user's own is still there to be read.
-        if let Some(private) = config.places.in_private_tmp(&path).filter(|_| session.permissions.mode() != Mode::Full)
+        if let Some(private) =
+            config.places.in_private_tmp(&path).filter(|_| session.family.permissions.mode() != Mode::Full)
         {
             let is_there = path != Path::new("/tmp") && session.outside.files.kind(&private).is_ok();
             if (is_there || intent == Intent::Change)

@@ -27,7 +27,7 @@ impl SessionEngine {
 
     pub(super) async fn mcp_report(&self) -> Result<Vec<McpReport>, EngineError> {
         if let Ok(session) = self.session() {
-            return Ok(session.extensions.mcp.report());
+            return Ok(session.family.mcp.report());
         }
         let mcp = self.spare_mcp().await?;
         mcp.await_all(mcp::PATIENCE).await;
@@ -38,7 +38,7 @@ impl SessionEngine {
 
     pub(super) async fn mcp_login(&self, name: &str) -> Result<(), EngineError> {
         let server = match self.session() {
-            Ok(session) => session.extensions.mcp.named(name)?,
+            Ok(session) => session.family.mcp.named(name)?,
             Err(_) => self.spare_mcp().await?.named(name)?,
         };
         server.log_in().await.map_err(|cause| EngineError::failed(format!("the login to {name} failed: {cause}")))?;

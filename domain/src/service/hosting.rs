@@ -50,7 +50,7 @@ impl SessionEngine {
     /// Nothing until it has been stored.
     pub(crate) fn describe(&self, clients: usize) -> Option<LiveSession> {
         let (session, status) = (self.session().ok()?, self.hub.status());
-        let state = match (session.permissions.approvals.is_waiting(), session.inbox.is_busy()) {
+        let state = match (session.family.permissions.approvals.is_waiting(), session.inbox.is_busy()) {
             (true, _) => LiveState::Waiting,
             (_, true) => LiveState::Working,
             _ => LiveState::Done,

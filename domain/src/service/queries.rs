@@ -43,7 +43,7 @@ impl SessionEngine {
             }
             Query::Context => self.context().await?,
             Query::Skills => Reply::Skills(match self.session() {
-                Ok(session) => session.skills.0.clone(),
+                Ok(session) => session.family.skills.0.clone(),
                 Err(_) => {
                     let wanted = self.config().await?.settings.skills.clone();
                     self.in_project(move |outside, project, _| {

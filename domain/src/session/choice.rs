@@ -1,10 +1,18 @@
 //! Which model a session uses.
 
+use std::sync::Mutex;
+
 use ports::{Effort, EngineError, ModelId};
 use serde_json::json;
 
 use super::Session;
+use crate::compaction::Window;
 use crate::outside::lock;
+
+pub struct ModelInUse {
+    choice: Mutex<Option<Choice>>,
+    pub window: Window,
+}
 
 #[derive(Clone)]
 pub struct Choice {
@@ -14,21 +22,36 @@ pub struct Choice {
     pub is_explicit: bool,
 }
 
+impl ModelInUse {
+    pub fn new(choice: Option<Choice>) -> Self {
+        Self { choice: Mutex::new(choice), window: Window::default() }
+    }
+
+    pub fn choice(&self) -> Option<Choice> {
+        lock(&self.choice).clone()
+    }
+
+    /// A model that was only picked for being at hand is picked anew.
+    pub fn forget_guess(&self) {
+        lock(&self.choice).take_if(|choice| !choice.is_explicit);
+    }
+}
+
 impl Session {
     /// The model for the next turn: the session's own, else that of the settings, else one that is at hand.
     pub async fn choose_model(&self) -> Result<(ModelId, Option<Effort>), EngineError> {
-        let (config, chosen) = (self.config(), lock(&self.choice).clone());
+        let (config, chosen) = (self.config(), self.model.choice());
         let (model, effort) = match (chosen, &config.settings.model) {
             (Some(choice), _) => (choice.model, choice.effort),
             (None, Some(model)) => (model.clone(), config.settings.effort),
             (None, None) => {
                 let ((model, reason), effort) = (config.models.pick().await?, config.settings.effort);
                 self.hub.inform(format!("Using {model}, because {reason}."));
-                *lock(&self.choice) = Some(Choice { model: model.clone(), effort, is_explicit: false });
+                *lock(&self.model.choice) = Some(Choice { model: model.clone(), effort, is_explicit: false });
                 (model, effort)
             }
         };
-        let context_window = self.window.of(&model, config.models.facts(&model).await?.context_window);
+        let context_window = self.model.window.of(&model, config.models.facts(&model).await?.context_window);
         self.hub.update(|status| {
             (status.model, status.effort, status.context_window) = (Some(model.clone()), effort, context_window)
         });
@@ -45,7 +68,7 @@ impl Session {
             });
             saving.await?;
         }
-        *lock(&self.choice) = Some(Choice { model, effort, is_explicit: true });
+        *lock(&self.model.choice) = Some(Choice { model, effort, is_explicit: true });
         self.choose_model().await.map(drop)
     }
 }

@@ -76,8 +76,8 @@ fn message(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError
     }
     let mut attachments = Vec::new();
     let invoked = text.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
-    if let Some(name) = invoked.filter(|name| session.skills.named(name).is_some()) {
-        let body = session.skills.load(&*session.outside.files, name).map_err(EngineError::usage)?;
+    if let Some(name) = invoked.filter(|name| session.family.skills.named(name).is_some()) {
+        let body = session.family.skills.load(&*session.outside.files, name).map_err(EngineError::usage)?;
         let text =
             format!("The user invoked this skill. What follows /{name} in the message is its arguments.\n{body}");
         attachments.push(Attachment::Skill { name: name.to_owned(), text });

@@ -4,7 +4,6 @@
 //! works on it.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use ports::{
     Attachment, Cancel, Delivery, EngineError, Entry, EntryKind, Event, Note, Outcome, Prompt, Reporter, StoreError,
@@ -44,8 +43,8 @@ impl Session {
     }
 
     async fn pass_hooks(&self, message: &mut UserMessage) -> Result<(), EngineError> {
-        let (has_started, cancel) = (self.extensions.has_started.load(Relaxed), self.inbox.intake());
-        for moment in (!has_started).then_some(Moment::SessionStart).into_iter().chain([Moment::Prompt]) {
+        let (start, cancel) = (self.preamble.awaits_start_hooks().then_some(Moment::SessionStart), self.inbox.intake());
+        for moment in start.into_iter().chain([Moment::Prompt]) {
             let facts = || json!({"prompt": message.text, "is_resumed": self.journal.is_stored()});
             let verdict = hooks::run(self, moment, facts, &cancel).await;
             if cancel.is_cancelled() {
@@ -159,7 +158,7 @@ impl Session {
     fn record_prompt(&self, message: UserMessage) -> Result<(), StoreError> {
         let message = Arc::new(message);
         self.journal.record(Entry::User(message.clone()))?;
-        self.extensions.has_started.store(true, Relaxed);
+        self.preamble.note_prompt();
         for attachment in &message.attachments {
             let Attachment::Comments { ids, .. } = attachment else { continue };
             match comments::mark_sent(&self.outside, &self.project.root, ids) {

@@ -85,7 +85,7 @@ pub async fn output_of(
     let output = lock(&capture).take();
     // After `| tail`, the exit code says nothing, but the last words do.
     let telling = if exit == Exit::Code(0) { tail(&output, 300) } else { &output };
-    let hint = has_network.and_then(|has_network| obstacle_in(telling, session.permissions.mode(), has_network));
+    let hint = has_network.and_then(|has_network| obstacle_in(telling, session.family.permissions.mode(), has_network));
     Ok((hint.map_or(output.clone(), |hint| format!("{output}\n{hint}")), exit))
 }
 

@@ -140,7 +140,7 @@ async fn carry_out(call: &Call<'_>, plan: Plan) -> Result<Output, String> {
         Detail::Change { path: name.clone(), added: diff.added, removed: diff.removed, diff: bounded(&diff.hunks) };
     let view =
         is_known.then(|| FileView { path: path.clone(), fingerprint: after, lines: usize::MAX >> 32, whole: true });
-    let (written, turn) = (path.clone(), call.session.recorder.turnstile.lock().await);
+    let (written, turn) = (path.clone(), call.session.family.recorder.turnstile.lock().await);
     // An interrupt waits for this, so that the result tells the truth.
     let writing = call.session.outside.blocking(move |outside| {
         if current(&session, &path)?.as_deref().map(fingerprint) != before {

@@ -35,7 +35,7 @@ pub struct Use {
 }
 
 pub async fn search(call: &Call<'_>, Search { query }: Search) -> Result<Output, String> {
-    let mcp = &call.session.extensions.mcp;
+    let mcp = &call.session.family.mcp;
     call.cancel.guard(mcp.await_all(SEARCH_PATIENCE)).await.ok_or(INTERRUPTED)?;
     let query = query.to_lowercase();
     let words: Vec<_> = query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -77,7 +77,7 @@ pub async fn search(call: &Call<'_>, Search { query }: Search) -> Result<Output,
 
 pub async fn call(call: &Call<'_>, Use { tool: name, arguments }: Use) -> Result<Output, String> {
     let session = call.session;
-    let server = session.extensions.mcp.enabled().into_iter().find(|server| server.could_have(&name));
+    let server = session.family.mcp.enabled().into_iter().find(|server| server.could_have(&name));
     let server = server.ok_or_else(|| format!("No MCP server has a tool `{}`.", head(&name, 100)))?;
     let link = call.cancel.guard(server.ready_within(PATIENCE)).await.ok_or(INTERRUPTED)?;
     let (link, tools) = (link.map_err(|problem| format!("The call did not run: {problem}."))?, server.tools());

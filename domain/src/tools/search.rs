@@ -39,7 +39,7 @@ pub async fn grep(call: &Call<'_>, arguments: Grep) -> Result<Output, String> {
     let scope = scope(call, path, arguments.glob.filter(|glob| !glob.is_empty()));
     let query = GrepQuery {
         scope: Scope::default(),
-        skips: (call.session.permissions.mode() != Mode::Full).then_some(is_dotenv),
+        skips: (call.session.family.permissions.mode() != Mode::Full).then_some(is_dotenv),
         pattern: arguments.pattern,
         ignore_case: arguments.ignore_case.unwrap_or(false),
         context: arguments.context.unwrap_or(0).min(MAX_CONTEXT),

@@ -14,10 +14,11 @@ pub struct Arguments {
 
 pub async fn run(call: &Call<'_>, Arguments { name, file }: Arguments) -> Result<Output, String> {
     let text = match file.filter(|file| !file.is_empty()) {
-        None => call.look(move |session, _| session.skills.load(&*session.outside.files, &name)).await?,
+        None => call.look(move |session, _| session.family.skills.load(&*session.outside.files, &name)).await?,
         Some(file) => {
-            let path =
-                call.look(move |session, _| session.skills.locate(&*session.outside.files, &name, &file)).await?;
+            let path = call
+                .look(move |session, _| session.family.skills.locate(&*session.outside.files, &name, &file))
+                .await?;
             permissions::clear_read(call, &path).await?;
             call.look(move |session, _| skills::read(&*session.outside.files, &path)).await?
         }
