@@ -127,16 +127,19 @@ impl Archive<'_> {
         Ok(sessions)
     }
 
-    /// One that someone has opened meanwhile stays.
-    pub fn remove(&self, ids: &[SessionId]) -> Result<(), EngineError> {
+    /// Gives those that went. One that someone has opened meanwhile stays.
+    pub fn remove(&self, ids: &[SessionId]) -> Result<Vec<SessionId>, EngineError> {
         let (sessions, ids) = (&*self.outside.sessions, ids.iter().collect::<HashSet<_>>());
-        let mut freed: HashMap<_, HashSet<BlobId>> = HashMap::new();
+        let (mut removed, mut freed) = (Vec::new(), HashMap::<_, HashSet<BlobId>>::new());
         for SessionSummary { header, .. } in
             sessions.list()?.into_iter().filter(|session| ids.contains(&session.header.id))
         {
             let contents = self.contents_of(&header.id, Some(&header.root))?;
             match sessions.remove(&header.id) {
-                Ok(()) => freed.entry(header.root).or_default().extend(contents),
+                Ok(()) => {
+                    freed.entry(header.root).or_default().extend(contents);
+                    removed.push(header.id);
+                }
                 Err(StoreError::Busy { .. }) => {}
                 Err(error) => return Err(error.into()),
             }
@@ -150,7 +153,7 @@ impl Archive<'_> {
             }
             self.outside.snapshots.forget(&root, &(!others.is_empty()).then(|| contents.into_iter().collect()));
         }
-        Ok(())
+        Ok(removed)
     }
 
     /// Every content that a session could rewind to. With a root, its unfinished checkpoint is let go too.

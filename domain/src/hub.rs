@@ -139,6 +139,8 @@ impl Live {
                 | Opened { .. }
                 | Status(_)
                 | Returned { .. }
+                | Commented { .. }
+                | Removed { .. }
                 | Result { .. }
                 | Browse { .. }
                 | Update(_)
@@ -165,8 +167,15 @@ fn ends(new: &Event, old: &Event) -> bool {
         (Entry(self::Entry::Assistant(_)) | Retrying { .. }, _) => is_reply(old) || matches!(old, Retrying { .. }),
         (
             Entry(self::Entry::ToolResult(result)),
-            ToolStarted { call_id, .. } | Output { call_id: Some(call_id), .. },
+            ToolStarted { call_id, .. }
+            | Output { call_id: Some(call_id), .. }
+            | SubagentCalled { call_id, .. }
+            | SubagentRetrying { call_id, .. },
         ) => result.call_id == *call_id,
+        (
+            SubagentCalled { call_id: next, .. } | SubagentRetrying { call_id: next, .. },
+            SubagentCalled { call_id, .. } | SubagentRetrying { call_id, .. },
+        ) => next == call_id,
         (_, Retrying { .. }) => is_reply(new),
         _ => false,
     }

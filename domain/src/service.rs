@@ -70,7 +70,7 @@ impl Engine for SessionEngine {
             Command::Summarise { is_on } => Ok(summaries::switch(&self.session()?, is_on).await?),
             Command::Rename { session, name } => self.rename(session, name).await,
             Command::Fork { session, turn } => self.fork(session, turn).await,
-            Command::Remove { sessions } => self.in_archive(move |archive| archive.remove(&sessions)).await,
+            Command::Remove { sessions } => self.remove(sessions).await,
             Command::SaveMcpServer { name, server } => self.save_mcp_server(name, server.map(|server| *server)).await,
             Command::McpLogin { name } => self.mcp_login(&name).await,
             Command::StopJob { id } => self.session()?.jobs.stop(id),

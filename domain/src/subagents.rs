@@ -7,11 +7,10 @@ use std::sync::Arc;
 use async_lock::Semaphore;
 use futures::future::BoxFuture;
 use futures::{FutureExt, StreamExt, select_biased};
-use ports::{Cancel, Detail, Entry, Event, Level, Message, Outcome, Part, Setup, ToolCall, UserMessage};
+use ports::{Cancel, Detail, Entry, Event, Level, Message, Outcome, Setup, UserMessage};
 use serde::Deserialize;
 
 use crate::session::{Session, Wish};
-use crate::text::one_line;
 use crate::tools::{self, Call, INTERRUPTED, Output};
 pub use profiles::{Profile, Profiles};
 
@@ -85,7 +84,7 @@ pub async fn run(call: &Call<'_>, Arguments { task, profile }: Arguments) -> Res
     Ok(Output { detail, ..output })
 }
 
-/// Runs its one turn, and shows what it does as the output of the parent's call.
+/// Runs its one turn, and tells the parent's frontends what it does.
 async fn follow(call: &Call<'_>, child: &Arc<Session>, task: String) -> Outcome {
     let mut events = child.hub.subscribe().events.fuse();
     let mut working = turn(child.clone(), task, call.cancel.clone()).fuse();
@@ -111,18 +110,14 @@ fn turn(child: Arc<Session>, task: String, cancel: Cancel) -> BoxFuture<'static,
 }
 
 fn relay(call: &Call<'_>, event: Event) {
-    let line = |part: &Part| match part {
-        Part::Call(ToolCall { tool, arguments, .. }) => Some(format!("{tool} {}\n", one_line(arguments, 120))),
-        Part::Text { .. } | Part::Reasoning { .. } => None,
-    };
-    let lines = match event {
-        Event::Entry(Entry::Assistant(reply)) => reply.parts.iter().filter_map(line).collect(),
-        Event::Retrying { reason, .. } => format!("retrying: {}\n", one_line(&reason, 120)),
-        Event::Notice { level: Level::Warning, text } => return call.session.hub.warn(text),
-        _ => return,
-    };
-    if !lines.is_empty() {
-        call.session.hub.publish(Event::Output { call_id: Some(call.id.to_owned()), lines, partial: String::new() });
+    let (hub, call_id) = (&call.session.hub, || call.id.to_owned());
+    match event {
+        Event::Entry(Entry::Assistant(reply)) => {
+            reply.calls().for_each(|own| hub.publish(Event::SubagentCalled { call_id: call_id(), call: own.clone() }));
+        }
+        Event::Retrying { reason, .. } => hub.publish(Event::SubagentRetrying { call_id: call_id(), reason }),
+        Event::Notice { level: Level::Warning, text } => hub.warn(text),
+        _ => {}
     }
 }
 

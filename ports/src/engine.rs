@@ -68,13 +68,6 @@ impl EngineError {
         Self { kind: ErrorKind::Usage, message: message.into() }
     }
 
-    /// For an engine in another process.
-    pub fn lost() -> Self {
-        Self::failed(
-            "there is no connection to the daemon; all that it acknowledged is saved, and `magi attach` comes back",
-        )
-    }
-
     pub fn failed(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Failed, message: message.into() }
     }

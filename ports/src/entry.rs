@@ -111,6 +111,11 @@ pub enum Cut {
 }
 
 impl Entry {
+    /// How the turn ended, if this is its end.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        if let Self::TurnEnded { outcome, .. } = self { Some(outcome) } else { None }
+    }
+
     /// What was said and printed in it.
     pub fn texts(&self) -> Vec<&str> {
         match self {

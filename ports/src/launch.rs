@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, McpServer, Mode, ModelId, SessionId};
+use crate::{Effort, McpServer, Mode, ModelId};
 
 /// Where and how a session was started. Nothing below an app's entry reads the process's own state.
 #[derive(Clone, Debug)]
@@ -38,28 +38,6 @@ pub struct Flags {
     pub worktree: Option<String>,
     /// Beside those of the settings.
     pub mcp_servers: BTreeMap<String, McpServer>,
-}
-
-/// Where the interface's engine is.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Hosting {
-    #[default]
-    InProcess,
-    Daemon,
-    /// In a daemon's session that someone else launched.
-    Attached {
-        host: Option<String>,
-    },
-}
-
-/// All that the interface needs to come back as it was, in a new process.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Reopening {
-    /// Absent if nothing was stored.
-    pub session: Option<SessionId>,
-    pub flags: Flags,
-    pub place: Hosting,
-    pub draft: String,
 }
 
 /// Environment variables. They hold keys, so `Debug` shows none of them.

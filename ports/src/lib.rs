@@ -48,7 +48,7 @@ pub use entry::{
 pub use files::{DirEntry, FileError, FileKind, Files};
 pub use installer::{Built, Destination, Installed, Installer, Order, Release, Source, UpdateState};
 pub use language::{CodeError, LanguageClient, LanguageServer, SourceFile};
-pub use launch::{Environment, Flags, Hosting, Launch, Reopening};
+pub use launch::{Environment, Flags, Launch};
 pub use mcp::{
     McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpReport, McpServer, McpState, McpTool, McpTransport,
     OAuthSettings,

@@ -5,6 +5,6 @@ mod remote;
 mod server;
 mod socket;
 
-pub use remote::{RemoteEngine, Welcome};
+pub use remote::{RemoteEngine, Welcome, connection_lost};
 pub use server::link;
 pub use socket::{Listener, SocketFolder};

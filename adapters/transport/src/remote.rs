@@ -41,8 +41,14 @@ fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
     state.lock().expect("no holder panics")
 }
 
+pub fn connection_lost() -> EngineError {
+    EngineError::failed(
+        "there is no connection to the daemon; all that it acknowledged is saved, and `magi attach` comes back",
+    )
+}
+
 fn lost<T>(_: T) -> EngineError {
-    EngineError::lost()
+    connection_lost()
 }
 
 /// A login script may print a greeting first, and a newer daemon may have more kinds of event. But whoever waits for an

@@ -5,7 +5,8 @@ use present::amount;
 use serde_json::{Value, json};
 
 use crate::failure::Failure;
-use crate::output::{ask, note, print, print_json, print_table};
+use crate::output::{note, print, print_json, print_table};
+use crate::questions::ask;
 
 /// The word that a value is written as in JSON.
 fn word(value: impl serde::Serialize) -> String {

@@ -5,6 +5,7 @@ mod failure;
 mod inspect;
 mod mcp;
 mod output;
+mod questions;
 mod reopen;
 mod review;
 mod run;

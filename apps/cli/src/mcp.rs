@@ -7,7 +7,8 @@ use wiring::StopSignals;
 
 use crate::arguments::{McpAddition, McpCommand};
 use crate::failure::Failure;
-use crate::output::{ask, note, print_json, print_table};
+use crate::output::{note, print_json, print_table};
+use crate::questions::ask;
 
 pub async fn run(engine: &dyn Engine, command: McpCommand) -> Result<(), Failure> {
     let (mut events, mut signals) = (engine.subscribe().await?.events, StopSignals::listen()?);

@@ -40,14 +40,3 @@ pub fn print_table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) 
     }
     out.flush()
 }
-
-/// Asks the engine, and takes the reply of the same name apart.
-macro_rules! ask {
-    ($engine:expr, $name:ident $($fields:tt)?) => {
-        match $engine.query(ports::Query::$name $($fields)?).await? {
-            ports::Reply::$name(value) => value,
-            _ => return Err(ports::EngineError::failed("the engine answered another question").into()),
-        }
-    };
-}
-pub(crate) use ask;

@@ -3,7 +3,8 @@
 
 use std::ffi::OsString;
 
-use ports::{Flags, Reopening};
+use ports::Flags;
+use wiring::{Hosting, Reopening};
 
 pub fn arguments(Reopening { session, flags, place, .. }: &Reopening) -> Vec<OsString> {
     let flag = |name: &str, value: &dyn ToString| OsString::from(format!("--{name}={}", value.to_string()));
@@ -19,12 +20,12 @@ pub fn arguments(Reopening { session, flags, place, .. }: &Reopening) -> Vec<OsS
         is_attended: _,
         mcp_servers: _,
     } = flags;
-    if let ports::Hosting::Attached { host } = place {
+    if let Hosting::Attached { host } = place {
         let host = host.iter().map(|host| flag("ssh", host));
         return ["attach".into()].into_iter().chain(host).chain(session.iter().map(|id| id.0.clone().into())).collect();
     }
     let optional = [
-        (*place == ports::Hosting::Daemon).then(|| "--daemon".into()),
+        (*place == Hosting::Daemon).then(|| "--daemon".into()),
         session.as_ref().map(|id| flag("resume", id)),
         root.as_ref().map(|root| OsString::from_iter(["--root=".as_ref(), root.as_os_str()])),
         model.as_ref().map(|model| flag("model", model)),

@@ -1,11 +1,14 @@
 //! `magi review` and `magi rewind`.
 
-use ports::{Command, Comment, DiffScope, Engine, FileDiff, FileStatus, ReviewAction, Rewind, SessionChoice, Side};
+use ports::{
+    Command, Comment, DiffScope, Engine, Event, FileDiff, FileStatus, ReviewAction, Rewind, SessionChoice, Side,
+};
 use present::{action_word, comment_state, count, status_letter};
 
 use crate::arguments::{Place, ReviewCommand, RewindArguments, ScopeArguments};
 use crate::failure::Failure;
-use crate::output::{ask, note, print, print_json, print_patch, print_table};
+use crate::output::{note, print, print_json, print_patch, print_table};
+use crate::questions::{ask, results_of};
 
 pub async fn review(engine: &dyn Engine, command: ReviewCommand) -> Result<(), Failure> {
     let actions = match command {
@@ -90,17 +93,13 @@ async fn list(engine: &dyn Engine, json: bool) -> Result<(), Failure> {
 /// Prints the new comment's id.
 async fn add(engine: &dyn Engine, place: Place, text: String, old: bool, scope: DiffScope) -> Result<(), Failure> {
     let (Place { path, line, end_line }, side) = (place, if old { Side::Old } else { Side::New });
-    let action = ReviewAction::Add { scope, path: path.clone(), side, line, end_line, text: text.clone() };
-    engine.send(Command::Review { action }).await?;
-    // Another script may add one at the same moment. A link or a rename gives ours another name.
-    let is_alike = |comment: &Comment| {
-        (comment.line, comment.side) == (line, side) && comment.text.lines().eq(text.trim().lines())
-    };
-    let likeness =
-        |comment: &Comment| comment.path.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b).count();
-    let ours =
-        ask!(engine, Comments).into_iter().filter(is_alike).max_by_key(|comment| (likeness(comment), comment.id));
-    Ok(ours.map_or(Ok(()), |comment| print(comment.id))?)
+    let action = ReviewAction::Add { scope, path, side, line, end_line, text };
+    for event in results_of(engine, Command::Review { action }).await? {
+        if let Event::Commented { id } = event {
+            print(id)?;
+        }
+    }
+    Ok(())
 }
 
 pub async fn rewind(engine: &dyn Engine, arguments: RewindArguments) -> Result<(), Failure> {

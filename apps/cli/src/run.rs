@@ -6,15 +6,17 @@ mod progress;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use futures::{FutureExt, StreamExt};
+use futures::StreamExt;
 use ports::{
-    Command, Delivery, Engine, EngineError, Entry, Event, Flags, Numbered, Outcome, Prompt, SessionChoice, Subscription,
+    Command, Delivery, Engine, EngineError, Event, Flags, Numbered, Outcome, Prompt, SessionChoice, Subscription,
 };
+use present::TurnWatch;
 use wiring::{Demo, StopSignals};
 
 use crate::arguments::RunArguments;
 use crate::failure::Failure;
 use crate::output::{note, print, print_json};
+use crate::questions::so_far;
 pub use input::speaks_within;
 use progress::Progress;
 
@@ -46,7 +48,7 @@ async fn detach(engine: &dyn Engine, session: SessionChoice, prompt: Prompt) -> 
     let mut events = engine.subscribe().await?.events;
     engine.send(Command::Open { session }).await?;
     engine.send(Command::Prompt { prompt, delivery: Delivery::FollowUp }).await?;
-    while let Some(Some(Numbered { event, .. })) = events.next().now_or_never() {
+    for Numbered { event, .. } in so_far(&mut events) {
         if let Event::Notice { text, .. } = event {
             note(text);
         }
@@ -78,14 +80,11 @@ async fn one_turn(
         () = signals.next() => return Err(Failure::Interrupted),
     };
     if let Err(error) = started {
-        while let Some(Some(event)) = events.next().now_or_never() {
-            printer.show(&event)?;
-        }
+        so_far(&mut events).try_for_each(|event| printer.show(&event))?;
         return Err(error.into());
     }
     let following = async {
-        // A resumed session may first record the end of a turn that a crash cut short.
-        let mut has_started = false;
+        let mut watch = TurnWatch::Awaited;
         loop {
             let numbered = tokio::select! {
                 event = events.next() => event.ok_or_else(|| EngineError::failed("the engine has gone"))?,
@@ -95,17 +94,15 @@ async fn one_turn(
                 }
             };
             printer.show(&numbered)?;
-            match numbered.event {
-                Event::TurnStarted { .. } => has_started = true,
-                Event::Entry(Entry::TurnEnded { outcome, .. }) if has_started => return Ok::<_, Failure>(outcome),
-                _ => {}
+            if let Some(outcome) = watch.end_in(&numbered.event) {
+                return Ok::<_, Failure>(outcome);
             }
         }
     };
     let outcome = following.await;
     engine.send(Command::Close).await?;
     // The last entry of the running summary comes after the turn's end, which must stay the last event.
-    while let Some(Some(late)) = events.next().now_or_never() {
+    for late in so_far(&mut events) {
         if let Event::Notice { text, .. } = late.event {
             note(format_args!("warning: {text}"));
         }

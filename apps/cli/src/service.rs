@@ -3,13 +3,15 @@
 use futures::StreamExt;
 use ports::wire::Call;
 use ports::{
-    Command, Engine, EngineError, Entry, Event, Launch, LiveSession, Numbered, Page, SessionChoice, Subscription,
+    Command, Engine, EngineError, Entry, Event, Launch, LiveSession, Numbered, Outcome, Page, SessionChoice,
+    Subscription,
 };
-use present::live_word;
+use present::{TurnWatch, live_word};
 use wiring::daemon;
 
 use crate::failure::Failure;
-use crate::output::{ask, note, print, print_json, print_table};
+use crate::output::{note, print, print_json, print_table};
+use crate::questions::ask;
 
 pub async fn start(launch: Launch) -> Result<(), Failure> {
     let welcome = daemon::remote(daemon::connect_or_start(&launch).await.map_err(daemon::failed)?).hello().await?;
@@ -58,7 +60,7 @@ pub async fn follow(engine: &dyn Engine, id: String) -> Result<(), Failure> {
     let Subscription { snapshot, mut events } = engine.subscribe().await?;
     let is_running = snapshot.live.iter().any(|event| matches!(event, Event::TurnStarted { .. }));
     let entries = last_turn(engine, snapshot.history).await?;
-    let mut outcome = entries.iter().find_map(outcome_of).filter(|_| !is_running);
+    let earlier_outcome = entries.iter().find_map(Entry::outcome).cloned();
     // What comes from the log has no number, so the whole stream is numbered here.
     let mut seq = 0;
     let mut print = |event| {
@@ -66,39 +68,34 @@ pub async fn follow(engine: &dyn Engine, id: String) -> Result<(), Failure> {
         print_json(&Numbered { seq, event })
     };
     entries.into_iter().map(Event::Entry).chain(snapshot.live).try_for_each(&mut print)?;
-    if !is_running && outcome.is_none() {
+    let outcome = match (is_running, earlier_outcome) {
+        (false, Some(outcome)) => outcome,
         // A crash cut it short. The log gets this entry with the next prompt.
-        let event = Event::Entry(Entry::TurnEnded {
-            usage: Default::default(),
-            outcome: outcome.insert(ports::Outcome::Interrupted).clone(),
-            elapsed_ms: 0,
-        });
-        print(event)?;
-    }
-    loop {
-        if let Some(outcome) = outcome {
-            return crate::run::conclude(outcome);
+        (false, None) => {
+            let (usage, elapsed_ms) = Default::default();
+            print(Event::Entry(Entry::TurnEnded { outcome: Outcome::Interrupted, usage, elapsed_ms }))?;
+            Outcome::Interrupted
         }
-        let Numbered { event, .. } = events.next().await.ok_or_else(EngineError::lost)?;
-        outcome = match &event {
-            Event::Entry(entry) => outcome_of(entry),
-            // We fell behind, and the end may be among what was skipped.
-            Event::Opened { history, .. } => history.entries.last().and_then(outcome_of),
-            _ => None,
-        };
-        print(event)?;
-    }
-}
-
-fn outcome_of(entry: &Entry) -> Option<ports::Outcome> {
-    if let Entry::TurnEnded { outcome, .. } = entry { Some(outcome.clone()) } else { None }
+        (true, _) => {
+            let mut watch = TurnWatch::Running;
+            loop {
+                let Numbered { event, .. } = events.next().await.ok_or_else(wiring::connection_lost)?;
+                let end = watch.end_in(&event);
+                print(event)?;
+                if let Some(outcome) = end {
+                    break outcome;
+                }
+            }
+        }
+    };
+    crate::run::conclude(outcome)
 }
 
 async fn last_turn(engine: &dyn Engine, mut page: Page) -> Result<Vec<Entry>, Failure> {
     loop {
         let prompt = page.entries.iter().rposition(|entry| matches!(entry, Entry::User(_)));
         let earlier_end =
-            prompt.and_then(|prompt| page.entries[..prompt].iter().rposition(|entry| outcome_of(entry).is_some()));
+            prompt.and_then(|prompt| page.entries[..prompt].iter().rposition(|entry| entry.outcome().is_some()));
         if earlier_end.is_some() || page.start == 0 {
             return Ok(page.entries.split_off(earlier_end.map_or(0, |end| end + 1)));
         }

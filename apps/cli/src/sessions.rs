@@ -5,12 +5,13 @@ mod measure;
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use ports::{Command, Engine, MeasureLimits, SessionChoice, SessionSummary, StoredConversation};
+use ports::{Command, Engine, Event, MeasureLimits, SessionChoice, SessionSummary, StoredConversation};
 use present::{age, count, export};
 
 use crate::arguments::{Listing, SessionsCommand};
 use crate::failure::Failure;
-use crate::output::{ask, note, print, print_json, print_table};
+use crate::output::{note, print, print_json, print_table};
+use crate::questions::{ask, results_of};
 
 /// Ids start with the time, so it is their ends that differ.
 const SHORT_ID_CHARS: usize = 8;
@@ -53,13 +54,12 @@ pub async fn run(engine: &dyn Engine, command: SessionsCommand) -> Result<(), Fa
         SessionsCommand::Prune { older_than, dry_run, listing } => {
             let mut old = ask!(engine, Prunable { days: older_than, all: listing.all });
             if !dry_run && !old.is_empty() {
-                engine
-                    .send(Command::Remove { sessions: old.iter().map(|session| session.header.id.clone()).collect() })
-                    .await?;
+                let remove =
+                    Command::Remove { sessions: old.iter().map(|session| session.header.id.clone()).collect() };
+                let ids = |event| if let Event::Removed { sessions } = event { sessions } else { Vec::new() };
                 // One that has been opened meanwhile stays.
-                let left = ask!(engine, Sessions { all: listing.all });
-                let left: HashSet<_> = left.iter().map(|session| &session.header.id).collect();
-                old.retain(|session| !left.contains(&session.header.id));
+                let removed: HashSet<_> = results_of(engine, remove).await?.into_iter().flat_map(ids).collect();
+                old.retain(|session| removed.contains(&session.header.id));
             }
             list(&old, listing, "")?;
             note(format_args!(

@@ -8,7 +8,8 @@ use wiring::StopSignals;
 
 use crate::arguments::{LoginArguments, TrustArguments};
 use crate::failure::Failure;
-use crate::output::{ask, note, print};
+use crate::output::{note, print};
+use crate::questions::ask;
 
 const ANSWER_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
 const MAX_LINE_BYTES: u64 = 16 << 10;

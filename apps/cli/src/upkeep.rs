@@ -8,7 +8,8 @@ use ports::{Command, Engine, EngineError, Event, Finding, Health, Launch, Update
 use wiring::{StopSignals, daemon};
 
 use crate::failure::Failure;
-use crate::output::{ask, note, print, print_json};
+use crate::output::{note, print, print_json};
+use crate::questions::ask;
 
 pub async fn update(launch: Launch, only_check: bool) -> Result<(), Failure> {
     let engine = wiring::local_engine(launch.clone());

@@ -1,11 +1,20 @@
 //! A tool call and its result, each in a few words.
 
-use ports::{Detail, Exit, StepState, ToolCall, ToolResult};
+use ports::{Detail, Event, Exit, StepState, ToolCall, ToolResult};
 use serde_json::Value;
 
 use crate::{duration, safe_line};
 
 const MAX_TITLE_BYTES: usize = 400;
+
+/// What a subagent is doing, as a line of output, with the call that started it.
+pub fn subagent_progress(event: &Event) -> Option<(&str, String)> {
+    match event {
+        Event::SubagentCalled { call_id, call } => Some((call_id, call_title(call) + "\n")),
+        Event::SubagentRetrying { call_id, reason } => Some((call_id, format!("retrying: {}\n", safe_line(reason)))),
+        _ => None,
+    }
+}
 
 /// Such as `read src/cart.py`. A command stands alone, after a `$`.
 pub fn call_title(call: &ToolCall) -> String {

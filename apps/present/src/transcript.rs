@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use ports::{AssistantMessage, Changes, Cut, Entry, Event, Level, Note, Outcome, Page, Part, Reporter, UserMessage};
 
-use crate::{amount, changes_summary, dollars};
+use crate::{amount, changes_summary, dollars, subagent_progress};
 pub use call::{Call, CallState};
 use pieces::Splitter;
 
@@ -116,6 +116,9 @@ impl Transcript {
             }
             Event::Output { call_id, lines, partial } => {
                 self.update_call(call_id.as_deref(), |call| call.print(lines, partial));
+            }
+            _ if let Some((call_id, line)) = subagent_progress(event) => {
+                self.update_call(Some(call_id), |call| call.print(&line, ""));
             }
             Event::Notice { level, text } => self.add(Content::Notice(*level, text.clone())),
             Event::Error(error) => self.add(Content::Failure(error.message.clone())),

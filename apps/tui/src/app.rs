@@ -17,10 +17,11 @@ mod updating;
 use std::time::Duration;
 
 use ports::{
-    Command, Delivery, Entry, ErrorKind, Event, Hosting, Level, Outcome, SessionChoice, SkillState, Snapshot, Status,
-    Summary, Timestamp,
+    Command, Delivery, Entry, ErrorKind, Event, Level, Outcome, SessionChoice, SkillState, Snapshot, Status, Summary,
+    Timestamp,
 };
 use present::{Content, Transcript};
+use wiring::Hosting;
 
 use crate::activity::Activity;
 use crate::composer::{Composer, mentions};

@@ -70,7 +70,7 @@ impl EventLoop {
                     drawn + FRAME / 10
                 }
                 event = self.events.next(), if !is_frame_near => {
-                    let Some(Numbered { event, .. }) = event else { return Ok(Err(EngineError::lost())) };
+                    let Some(Numbered { event, .. }) = event else { return Ok(Err(wiring::connection_lost())) };
                     app.apply(&event);
                     drawn + FRAME
                 }

@@ -33,9 +33,9 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use ports::{EngineError, Flags, Hosting, Query, Reopening, Reply, SessionChoice};
+use ports::{EngineError, Flags, Query, Reply, SessionChoice};
 use present::{exit_code, safe};
-use wiring::Demo;
+use wiring::{Demo, Hosting, Reopening};
 
 use session::{Farewell, Screen};
 

@@ -6,8 +6,9 @@ use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::sync::Arc;
 
 use futures::FutureExt;
-use ports::{Command, Engine, EngineError, Flags, Hosting, Reopening, SessionId, Status, Subscription};
+use ports::{Command, Engine, EngineError, Flags, SessionId, Status, Subscription};
 use wiring::StopSignals;
+use wiring::{Hosting, Reopening};
 
 use crate::app::{App, Restart};
 use crate::calls::Calls;

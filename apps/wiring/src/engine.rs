@@ -50,3 +50,15 @@ mod tests {
         expect_test::expect_file![file].assert_eq(&format!("{:#}\n", domain::settings_schema()));
     }
 }
+
+/// Where a frontend's engine is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Hosting {
+    #[default]
+    InProcess,
+    Daemon,
+    /// In a daemon's session that someone else launched.
+    Attached {
+        host: Option<String>,
+    },
+}

@@ -9,8 +9,9 @@ mod service;
 mod trace;
 
 pub use demo::Demo;
-pub use engine::local_engine;
+pub use engine::{Hosting, local_engine};
 pub use process::{StopSignals, block_on, browse, launch, run_if_helper};
-pub use restart::{restart, take_draft};
+pub use restart::{Reopening, restart, take_draft};
 pub use service::{Connection, PersistentService};
 pub use support::bounded_lines;
+pub use transport::connection_lost;

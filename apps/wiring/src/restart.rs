@@ -7,6 +7,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use ports::{Flags, SessionId};
+
+use crate::Hosting;
+
+/// All that the interface needs to come back as it was, in a new process.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reopening {
+    /// Absent if nothing was stored.
+    pub session: Option<SessionId>,
+    pub flags: Flags,
+    pub place: Hosting,
+    pub draft: String,
+}
+
 /// Once the file has been replaced, the system no longer gives its path, so it is taken at the start.
 pub fn executable() -> &'static Path {
     static PATH: LazyLock<PathBuf> =

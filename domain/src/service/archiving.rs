@@ -1,6 +1,6 @@
 //! The commands and queries on stored sessions.
 
-use ports::{EngineError, SessionChoice, Summary, SummaryRecord};
+use ports::{EngineError, Event, SessionChoice, SessionId, Summary, SummaryRecord};
 
 use super::SessionEngine;
 use crate::archive::Archive;
@@ -27,6 +27,11 @@ impl SessionEngine {
         self.check_idle()?;
         let id = self.in_archive(move |archive| archive.fork(&session, turn)).await?;
         self.open(SessionChoice::Id(id.0)).await
+    }
+
+    pub(super) async fn remove(&self, wanted: Vec<SessionId>) -> Result<(), EngineError> {
+        let removing = self.in_archive(move |archive| archive.remove(&wanted));
+        removing.await.map(|sessions| self.hub.publish(Event::Removed { sessions }))
     }
 
     pub(super) async fn summaries(&self, session: SessionChoice) -> Result<Vec<Summary>, EngineError> {

@@ -1,6 +1,6 @@
 //! The review's commands. They work with or without an open session.
 
-use ports::{EngineError, ReviewAction};
+use ports::{EngineError, Event, ReviewAction};
 
 use super::SessionEngine;
 use crate::review::{Review, Whose, comments};
@@ -16,6 +16,7 @@ impl SessionEngine {
 
     pub(super) async fn act_on_review(&self, action: ReviewAction) -> Result<(), EngineError> {
         let (review, reverts) = (self.review().await?, self.reverts.clone());
+        let is_new_comment = matches!(action, ReviewAction::Add { .. });
         let acting = self.outside.blocking(move |_| match action {
             ReviewAction::Add { scope, path, side, line, end_line, text } => {
                 review.add_comment(scope, &path, side, (line, end_line), &text).map(Some)
@@ -30,6 +31,9 @@ impl SessionEngine {
         });
         if let Some(book) = acting.await? {
             self.hub.update(|status| status.waiting_comments = comments::waiting(&book));
+            if is_new_comment {
+                self.hub.publish(Event::Commented { id: book.last_id });
+            }
         }
         Ok(())
     }

@@ -31,6 +31,20 @@ fn it_starts_fresh_reports_back_and_its_work_counts_as_the_turns() {
 }
 
 #[test]
+fn its_calls_are_told_and_a_latecomer_hears_of_the_last() {
+    let world = World::new([hand_over(""), Step::write("a"), Step::bash("hang")]);
+    let mut running = world.open(SessionChoice::New);
+    running.prompt("go", Delivery::Steer).unwrap();
+    let tools = |events: &[Event]| {
+        let tool =
+            |event: &Event| if let Event::SubagentCalled { call, .. } = event { Some(call.tool.clone()) } else { None };
+        events.iter().filter_map(tool).collect::<Vec<_>>()
+    };
+    assert_eq!(tools(running.events()), ["write", "bash"]);
+    assert_eq!(tools(&running.snapshot().live), ["bash"]);
+}
+
+#[test]
 fn only_so_many_run_at_once_and_all_stop_with_their_parent() {
     let world = World::new([many(3), Step::bash("hang"), Step::Stall("so far")]);
     world.set(r#""subagents": {"max_running": 2}"#);

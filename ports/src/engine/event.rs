@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Answer, Approval, Delivery, Effort, EngineError, Entry, Mode, ModelId, PlanStep, SandboxLevel, SessionId, Summary,
-    SummaryState, Timestamp, UpdateState, Usage,
+    SummaryState, Timestamp, ToolCall, UpdateState, Usage,
 };
 
 /// Something that happened. Only an [`Entry`] is durable; the rest tell of work under way.
@@ -65,6 +65,22 @@ pub enum Event {
         call_id: Option<String>,
         lines: String,
         partial: String,
+    },
+    /// The subagent that `call_id` started has made a call of its own.
+    SubagentCalled {
+        call_id: String,
+        call: ToolCall,
+    },
+    SubagentRetrying {
+        call_id: String,
+        reason: String,
+    },
+    Commented {
+        id: u32,
+    },
+    /// These stored sessions have been deleted.
+    Removed {
+        sessions: Vec<SessionId>,
     },
     /// The turn's answer, which fits the prompt's schema.
     Result {

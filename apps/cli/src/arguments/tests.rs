@@ -3,7 +3,8 @@
 use clap::{Command, CommandFactory, Parser};
 use clap_complete::Shell;
 use expect_test::expect_file;
-use ports::{Flags, Hosting, Reopening, SessionId};
+use ports::{Flags, SessionId};
+use wiring::{Hosting, Reopening};
 
 use super::*;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 
 use ports::{AssistantMessage, Attachment, Entry, Event, Level, Note, Outcome, Reporter, Stop, ToolResult};
-use present::{call_title, changes_summary, dollars, duration, result_summary};
+use present::{call_title, changes_summary, dollars, duration, result_summary, subagent_progress};
 
 use crate::output::{note, print, print_json};
 
@@ -54,6 +54,7 @@ impl Progress {
                 note("The provider refused an image or old reasoning, which is now left out.")
             }
             Event::Output { call_id: Some(call_id), lines, .. } => self.output(call_id, lines),
+            _ if let Some((call_id, line)) = subagent_progress(event) => self.output(call_id, &line),
             Event::Retrying { attempt, max_attempts, wait_ms, reason, .. } => {
                 note(format_args!(
                     "{reason}; retrying in {} (attempt {attempt} of {max_attempts})",

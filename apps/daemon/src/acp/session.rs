@@ -10,6 +10,7 @@ use ports::{
     Answer, Approval, Command, Delivery, Engine, EngineError, Entry, Event, Launch, Mode, Numbered, Outcome, Query,
     Reply, SessionChoice, Stop,
 };
+use present::TurnWatch;
 use serde_json::{Value, json};
 
 use super::updates::Translator;
@@ -66,9 +67,8 @@ impl Session {
         if let Err(error) = self.engine.send(Command::Prompt { prompt, delivery: Delivery::FollowUp }).await {
             return if self.is_cancelled.load(Relaxed) { stop("cancelled") } else { Err(failure(error)) };
         }
-        let (mut has_started, mut early_stop) = (false, None);
+        let (mut watch, mut early_stop) = (TurnWatch::Awaited, None);
         while let Some(Numbered { event, .. }) = events.next().await {
-            has_started |= matches!(event, Event::TurnStarted { .. });
             if let Event::Entry(Entry::Assistant(reply)) = &event {
                 early_stop = match reply.stop {
                     Stop::Refused(_) => Some("refusal"),
@@ -76,18 +76,16 @@ impl Session {
                     _ => None,
                 };
             }
-            match event {
-                Event::Approval(approval) => self.ask(connection, translator, approval)?,
-                Event::Entry(Entry::TurnEnded { outcome, .. }) if has_started => {
-                    return match outcome {
-                        Outcome::Done => stop("end_turn"),
-                        Outcome::Failed { message } if !self.is_cancelled.load(Relaxed) => {
-                            early_stop.map_or(Err(failure(message)), stop)
-                        }
-                        _ => stop("cancelled"),
-                    };
+            match (watch.end_in(&event), event) {
+                (Some(Outcome::Done), _) => return stop("end_turn"),
+                (Some(Outcome::Failed { message }), _) if !self.is_cancelled.load(Relaxed) => {
+                    return early_stop.map_or(Err(failure(message)), stop);
                 }
-                event => translator.live(&event).into_iter().try_for_each(|update| self.tell(connection, update))?,
+                (Some(_), _) => return stop("cancelled"),
+                (None, Event::Approval(approval)) => self.ask(connection, translator, approval)?,
+                (None, event) => {
+                    translator.live(&event).into_iter().try_for_each(|update| self.tell(connection, update))?
+                }
             }
         }
         Err(failure("the engine has gone"))

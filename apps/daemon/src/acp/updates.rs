@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ports::{Approval, Detail, Entry, Event, Level, Part, Subject, ToolCall, ToolResult};
-use present::{LineKind, call_title, diff_lines};
+use present::{LineKind, call_title, diff_lines, subagent_progress};
 use serde_json::{Value, json};
 
 pub struct Translator {
@@ -45,6 +45,9 @@ impl Translator {
             }
             Event::ToolStarted { call_id, .. } => {
                 vec![json!({"sessionUpdate": "tool_call_update", "toolCallId": call_id, "status": "in_progress"})]
+            }
+            _ if let Some((call_id, line)) = subagent_progress(event) => {
+                vec![json!({"sessionUpdate": "tool_call_update", "toolCallId": call_id, "content": [plain(&line)]})]
             }
             Event::Entry(Entry::Assistant(reply)) => {
                 self.calls = reply.calls().cloned().collect();

@@ -1,7 +1,8 @@
 //! Fetches what the review screen shows, and does what it asks for.
 
-use ports::{COMMENTS_TAG, Command, Delivery, DiffScope, Hosting, Query, Reply};
+use ports::{COMMENTS_TAG, Command, Delivery, DiffScope, Query, Reply};
 use ratatui::text::Span;
+use wiring::Hosting;
 
 use super::App;
 use crate::dialog::Pager;

@@ -17,7 +17,7 @@ pub enum Update {
 
 pub fn begin(app: &mut App) {
     match app.hosting {
-        ports::Hosting::Attached { host: Some(_) } => app.hint = Some("run `magi update` on that machine".to_owned()),
+        wiring::Hosting::Attached { host: Some(_) } => app.hint = Some("run `magi update` on that machine".to_owned()),
         _ if app.update == Update::None => {
             app.update = Update::Wanted;
             app.advance_update();
