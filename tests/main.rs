@@ -9,6 +9,7 @@ mod harness;
 mod instructions;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod layout;
+mod limits;
 mod llama;
 mod mcp;
 mod picture;

@@ -2,6 +2,7 @@
 
 mod prompt;
 mod session;
+mod stdio;
 mod updates;
 
 use std::collections::HashMap;
@@ -12,14 +13,10 @@ use agent_client_protocol::v1::schema::{
     SetSessionModeRequest,
 };
 use agent_client_protocol::{Agent, Error, Lines, Result, on_receive_notification, on_receive_request};
-use futures::StreamExt;
 use ports::{Command, EngineError, Launch, McpServer, SessionChoice};
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
 
 use session::Session;
-
-const MAX_LINE_BYTES: usize = 64 << 20;
 
 #[derive(Clone)]
 struct Sessions {
@@ -69,12 +66,6 @@ impl Sessions {
 pub async fn serve(launch: Launch) -> Result<()> {
     let sessions = Sessions { launch, open: Arc::default() };
     let [for_new, for_load, for_prompt, for_mode, for_cancel] = std::array::from_fn(|_| sessions.clone());
-    let incoming = wiring::bounded_lines(tokio::io::stdin(), MAX_LINE_BYTES)
-        .map(|line| Ok(String::from_utf8_lossy(&line.unwrap_or_default()).into_owned()));
-    let outgoing = futures::sink::unfold(tokio::io::stdout(), |mut stdout, line: String| async move {
-        stdout.write_all((line + "\n").as_bytes()).await?;
-        stdout.flush().await.map(|()| stdout)
-    });
     let serving = Agent
         .v1()
         .on_receive_request(
@@ -158,7 +149,7 @@ pub async fn serve(launch: Launch) -> Result<()> {
             },
             on_receive_notification!(),
         )
-        .connect_to(Lines::new(Box::pin(outgoing), incoming.boxed()));
+        .connect_to(Lines::new(stdio::outgoing(), stdio::incoming()));
     let mut signals = wiring::StopSignals::listen().map_err(failure)?;
     let served = tokio::select! {
         served = serving => served,

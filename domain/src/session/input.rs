@@ -9,7 +9,6 @@ use crate::review::{Review, Whose, comments};
 use crate::tools;
 use crate::turn::Conditions;
 
-const MAX_PROMPT_BYTES: usize = 8 << 20;
 const NO_COMMENTS: &str = "there is no unresolved comment to send";
 /// What `/init` means, unless a skill has that name.
 const INIT: &str = include_str!("../prompt/init.md");
@@ -71,7 +70,7 @@ fn message(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError
     if text.trim().is_empty() && paths.is_empty() {
         return Err(EngineError::usage("the prompt is empty"));
     }
-    if text.len() > MAX_PROMPT_BYTES {
+    if text.len() > Prompt::MAX_BYTES {
         return Err(EngineError::usage("the prompt is over the limit of 8 MiB; save it as a file, and name that"));
     }
     let mut attachments = Vec::new();

@@ -129,6 +129,11 @@ pub struct Prompt {
     pub schema: Option<serde_json::Value>,
 }
 
+impl Prompt {
+    /// Of its text.
+    pub const MAX_BYTES: usize = 8 << 20;
+}
+
 impl From<&str> for Prompt {
     fn from(text: &str) -> Self {
         Self { text: text.to_owned(), ..Self::default() }

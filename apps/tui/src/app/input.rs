@@ -32,6 +32,7 @@ impl App {
                 (None, None) => return,
             },
             Input::Paste(text) => Stroke::Paste(text),
+            Input::OverlongPaste => return self.refuse_paste(),
             Input::Scroll(rows) => Stroke::Scroll(rows),
         };
         let has_yielded = matches!(stroke, Stroke::Char(c) if self.questions.yield_to(c));
@@ -169,6 +170,14 @@ impl App {
             Err(problem) => app.fail(problem),
         };
         self.outbox.desktop(Desktop::Edit(self.composer.editor.text(), Box::new(then)));
+    }
+
+    fn refuse_paste(&mut self) {
+        let refusal = "that paste is over the limit of 8 MiB, and is left out; save it as a file, and name that";
+        match self.review.is_open {
+            true => self.review.report(Err(refusal.to_owned())),
+            false => self.fail(refusal),
+        }
     }
 
     fn paste_image(&mut self) {

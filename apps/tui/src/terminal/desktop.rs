@@ -67,7 +67,9 @@ impl Terminal {
     async fn save_image(&mut self) -> io::Result<String> {
         for reader in IMAGE_READERS {
             let Ok(Ok(image)) = tokio::time::timeout(CLIPBOARD_TIME, output_of(reader)).await else { continue };
-            if image.starts_with(b"\x89PNG") {
+            if image.len() as u64 > MAX_IMAGE_BYTES {
+                return Err(io::Error::other("the clipboard's image is over the limit of 64 MiB"));
+            } else if image.starts_with(b"\x89PNG") {
                 let folder = self.scratch.take().map_or_else(|| tempfile::TempDir::with_prefix("magi-"), Ok)?;
                 let folder = self.scratch.insert(folder).path();
                 let path = folder.join(format!("image{}.png", fs_err::read_dir(folder)?.count() + 1));
@@ -83,7 +85,7 @@ async fn output_of(words: &[&str]) -> io::Result<Vec<u8>> {
     let mut command = Command::new(words[0]);
     command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let (mut child, mut output) = (command.kill_on_drop(true).spawn()?, Vec::new());
-    child.stdout.take().expect("it is piped").take(MAX_IMAGE_BYTES).read_to_end(&mut output).await.map(|_| output)
+    child.stdout.take().expect("it is piped").take(MAX_IMAGE_BYTES + 1).read_to_end(&mut output).await.map(|_| output)
 }
 
 async fn edit(text: &str) -> io::Result<String> {

@@ -16,6 +16,9 @@ use crate::view::Gesture;
 const PATIENCE: Duration = Duration::from_millis(30);
 /// Nobody types this many keys at once.
 const BURST_KEYS: usize = 200;
+/// The longest prompt, with room for CRLF and for the markers.
+const MAX_PASTE_BYTES: usize = 2 * ports::Prompt::MAX_BYTES;
+const PASTE_START: &[u8] = b"\x1b[200~";
 const WHEEL_ROWS: isize = 3;
 const ESC: u8 = 0x1b;
 
@@ -23,6 +26,8 @@ const ESC: u8 = 0x1b;
 pub enum Input {
     Key(Key),
     Paste(String),
+    /// It comes as soon as the limit is passed, in place of the paste.
+    OverlongPaste,
     Scroll(isize),
     /// With its column and row.
     Point(Gesture, u16, u16),
@@ -78,22 +83,57 @@ struct Decoder {
     parser: Parser,
     /// A paste with no markers around it, so far.
     burst: Option<String>,
-    ends_in_escape: bool,
+    /// The bytes since the last escape, which may be the start of a sequence.
+    since_escape: Option<usize>,
+    /// The bytes that have come with no input made of them.
+    held: usize,
+    /// The paste under way has been refused.
+    is_dropping: bool,
 }
 
 impl Decoder {
     fn is_waiting(&self) -> bool {
-        self.burst.is_some() || self.ends_in_escape
+        self.burst.is_some() || self.since_escape == Some(0)
     }
 
     fn feed(&mut self, bytes: &[u8]) -> Vec<Input> {
+        let is_overlong = self.held > MAX_PASTE_BYTES && self.forget_paste(bytes);
+        let refusal = (is_overlong && !std::mem::replace(&mut self.is_dropping, true)).then_some(Input::OverlongPaste);
+        self.held += bytes.len();
+        let inputs = self.decode(bytes);
+        refusal.into_iter().chain(self.hand_on(inputs)).collect()
+    }
+
+    /// Keeps only the fact that one is under way. That must wait if the marker of its end may be half read.
+    fn forget_paste(&mut self, next: &[u8]) -> bool {
+        match &mut self.burst {
+            Some(burst) => burst.clear(),
+            None if next.starts_with(&[ESC]) || self.since_escape.is_none_or(|bytes| bytes >= PASTE_START.len()) => {
+                self.parser = Parser::default();
+                self.parser.parse(PASTE_START, true);
+            }
+            None => return false,
+        }
+        self.held = 0;
+        true
+    }
+
+    fn hand_on(&mut self, mut inputs: Vec<Input>) -> Vec<Input> {
+        if !inputs.is_empty() {
+            self.held = 0;
+            inputs.retain(|input| !(matches!(input, Input::Paste(_)) && std::mem::take(&mut self.is_dropping)));
+        }
+        inputs
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> Vec<Input> {
         for byte in bytes {
             // The parser would read two escapes as one.
-            if *byte == ESC && self.ends_in_escape {
+            if *byte == ESC && self.since_escape == Some(0) {
                 self.parser.parse(&[], false);
             }
             self.parser.parse(&[*byte], true);
-            self.ends_in_escape = *byte == ESC;
+            self.since_escape = if *byte == ESC { Some(0) } else { self.since_escape.map(|bytes| bytes + 1) };
         }
         let events: Vec<_> = std::iter::from_fn(|| self.parser.pop()).collect();
         let text: Option<String> = events.iter().map(typed).collect();
@@ -118,9 +158,10 @@ impl Decoder {
 
     /// Nothing more has come.
     fn flush(&mut self) -> Vec<Input> {
-        self.ends_in_escape = false;
+        self.since_escape = self.since_escape.map(|bytes| bytes.max(1));
         self.parser.parse(&[], false);
-        self.burst.take().map(Input::Paste).into_iter().chain(self.parser.pop().and_then(input)).collect()
+        let inputs = self.burst.take().map(Input::Paste).into_iter().chain(self.parser.pop().and_then(input)).collect();
+        self.hand_on(inputs)
     }
 }
 
@@ -179,6 +220,22 @@ mod tests {
             for size in [11, 1000, 4096] {
                 assert_eq!(decoded(&sent.as_bytes().chunks(size).collect::<Vec<_>>()), [Input::Paste(text.clone())]);
             }
+        }
+    }
+
+    #[test]
+    fn a_paste_past_the_limit_is_refused_at_once_and_none_of_it_acts() {
+        let (start, middle) = (b"\x1b[200~one\r", "two\r".repeat(100));
+        for (start, end) in [(&start[..], &[&b"\x1b[2"[..], b"01~"][..]), (b"one\rtwo", &[b"three\r"])] {
+            let mut decoder = Decoder::default();
+            decoder.feed(start);
+            let mut overflow = |bytes| {
+                decoder.held = MAX_PASTE_BYTES + 1;
+                decoder.feed(bytes)
+            };
+            assert_eq!(overflow(middle.as_bytes()), [Input::OverlongPaste]);
+            assert!(end.iter().all(|bytes| overflow(bytes).is_empty()) && decoder.flush().is_empty());
+            assert_eq!(decoder.feed(b"\x1b[200~next\x1b[201~"), [Input::Paste("next".into())]);
         }
     }
 
