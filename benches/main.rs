@@ -1,40 +1,41 @@
-//! Times the real executable, as a user meets it: `cargo bench`, or `cargo bench -- NAME` for one group.
+//! Times the real executable, as a user meets it: `cargo bench`, or `cargo bench -- WORD` for one group, or for the features
+//! whose names hold that word.
 
 mod changes;
 mod daemon;
-mod extensions;
+mod features;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/harness/mod.rs"]
 mod harness;
+mod inputs;
 mod sandbox;
 mod screen;
+mod search;
 mod sessions;
-mod start;
-mod tools;
 
 use std::time::Instant;
 
 const GROUPS: &[(&str, fn())] = &[
-    ("start", start::run),
     ("screen", screen::run),
     ("sandbox", sandbox::run),
     ("changes", changes::run),
     ("sessions", sessions::run),
     ("daemon", daemon::run),
-    ("tools", tools::run),
-    ("extensions", extensions::run),
+    ("search", search::run),
 ];
 
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    println!("| Case | Median, ms | Slowest, ms |\n| --- | --- | --- |");
-    GROUPS
-        .iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-        .for_each(|(_, run)| run());
+    let words: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_group = |word: &String| GROUPS.iter().any(|(name, _)| name == word);
+    for (name, run) in GROUPS.iter().filter(|(name, _)| words.is_empty() || words.iter().any(|word| word == name)) {
+        println!("\n| `{name}` | Median, ms | Slowest, ms |\n| --- | --- | --- |");
+        run();
+    }
+    let asks_for = |name: &str, word: &String| word == "features" || (!is_group(word) && name.contains(word));
+    features::run(|name| words.is_empty() || words.iter().any(|word| asks_for(name, word)));
 }
 
-/// Prints one row of the table. `work` gets the number of its round.
+/// Prints one row of a group's table. `work` gets the number of its round.
 fn time(case: &str, rounds: usize, mut work: impl FnMut(usize)) {
     let timed = |round| {
         let started = Instant::now();
@@ -44,7 +45,18 @@ fn time(case: &str, rounds: usize, mut work: impl FnMut(usize)) {
     report(case, (0..rounds).map(timed).collect());
 }
 
-fn report(case: &str, mut times: Vec<f64>) {
-    times.sort_by(f64::total_cmp);
-    println!("| {case} | {:.1} | {:.1} |", times[times.len() / 2], times[times.len() - 1]);
+fn report(case: &str, times: Vec<f64>) {
+    let slowest = times.iter().copied().fold(0.0, f64::max);
+    println!("| {case} | {:.1} | {slowest:.1} |", median(times));
+}
+
+fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+/// Only Linux tells.
+fn peak_kib(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()
 }

@@ -96,8 +96,12 @@ impl Client {
     }
 
     pub fn open(&mut self, bench: &Bench, session: Value) {
+        self.open_with(bench, session, json!({"is_attended": true}));
+    }
+
+    pub fn open_with(&mut self, bench: &Bench, session: Value, flags: Value) {
         self.call(json!({"type": "hello", "protocol": 1}));
-        self.call(json!({"type": "launch", "folder": bench.project, "flags": {"is_attended": true}}));
+        self.call(json!({"type": "launch", "folder": bench.project, "flags": flags}));
         self.call(json!({"type": "subscribe"}));
         assert_eq!(self.send(json!({"type": "open", "session": session}))["type"], "result");
     }

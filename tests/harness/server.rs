@@ -138,6 +138,12 @@ impl Server {
         self.shared.0.lock().unwrap().steps_for_each = steps;
     }
 
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn forget_requests(&self) {
+        let mut state = self.shared.0.lock().unwrap();
+        (state.requests, state.side_requests) = Default::default();
+    }
+
     pub fn asides(&self) -> Vec<Request> {
         self.shared.0.lock().unwrap().side_requests.clone()
     }

@@ -1,14 +1,14 @@
-//! The tools on large inputs. `MAGI_BENCH_TREE` names a real repository to search, in place of a made one.
+//! `grep` and `find` beside ripgrep. `MAGI_BENCH_TREE` names a real repository to search, in place of a made one.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::{Bench, Step};
 use crate::{report, time};
 
 /// Times the call alone.
-fn call(bench: &Bench, root: &str, case: &str, tool: &str, arguments: impl Fn(usize) -> Value) {
-    let once = |round| {
-        bench.server.play([Step::calls(tool, arguments(round))]);
+fn call(bench: &Bench, root: &str, case: &str, tool: &str, pattern: &str) {
+    let once = |_| {
+        bench.server.play([Step::calls(tool, json!({"pattern": pattern}))]);
         let events = bench.run(&["run", "--json", "--root", root, "go"]).success().events();
         let result = events.iter().find(|event| event["type"] == "tool_result").unwrap();
         assert_eq!(result["success"], true, "{result}");
@@ -35,25 +35,11 @@ pub fn run() {
         ("with a few", r"fn \w+77\(|fn \w+_sorted\("),
         ("with very many", "pub fn"),
     ] {
-        call(&bench, &tree, &format!("`grep` {case}"), "grep", |_| json!({"pattern": pattern}));
+        call(&bench, &tree, &format!("`grep` {case}"), "grep", pattern);
         ripgrep(&["-n", pattern]);
     }
     for glob in ["*.rs", "*.none"] {
-        call(&bench, &tree, &format!("`find {glob}`"), "find", |_| json!({"pattern": glob}));
+        call(&bench, &tree, &format!("`find {glob}`"), "find", glob);
         ripgrep(&["--files", "-g", glob]);
-    }
-
-    for megabytes in [10, 100] {
-        let lines = megabytes * 20_000;
-        bench.put("big.log", "Fifty bytes of a log, which goes on for very long\n".repeat(lines) + "end 0");
-        call(
-            &bench,
-            ".",
-            &format!("`read` the end of {megabytes} MB"),
-            "read",
-            |_| json!({"path": "big.log", "offset": lines}),
-        );
-        let change = |round| json!({"path": "big.log", "old_text": format!("end {round}"), "new_text": format!("end {}", round + 1)});
-        call(&bench, ".", "`edit` there, with its checkpoint", "edit", change);
     }
 }
