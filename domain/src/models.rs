@@ -16,6 +16,7 @@ use ports::{
 
 use crate::Outside;
 use crate::outside::lock;
+use crate::secrets::Secrets;
 use crate::settings::CatalogueSettings;
 use catalogue::Catalogue;
 pub use catalogue::{Facts, Price};
@@ -56,6 +57,7 @@ pub struct Models {
     catalogue: Catalogue,
     /// What key commands printed, by provider.
     keys: Mutex<HashMap<String, Secret>>,
+    secrets: Arc<Secrets>,
     /// Where a local server with several usual ports was found, by provider.
     addresses: Mutex<HashMap<String, String>>,
 }
@@ -66,9 +68,18 @@ impl Models {
         environment: Environment,
         directory: Directory,
         catalogue: CatalogueSettings,
+        secrets: Arc<Secrets>,
     ) -> Self {
         let catalogue = Catalogue::new(outside.clone(), catalogue);
-        Self { outside, environment, directory, catalogue, keys: Mutex::default(), addresses: Mutex::default() }
+        Self {
+            outside,
+            environment,
+            directory,
+            catalogue,
+            keys: Mutex::default(),
+            secrets,
+            addresses: Mutex::default(),
+        }
     }
 
     pub async fn facts(&self, id: &ModelId) -> Result<Facts, EngineError> {
@@ -210,6 +221,7 @@ impl Models {
         let failed =
             || EngineError::failed(format!("the key command of {provider} failed or printed nothing: {command}"));
         let key = Secret::new(line.ok_or_else(failed)?);
+        self.secrets.learn([key.expose()]);
         lock(&self.keys).insert(provider.to_owned(), key.clone());
         Ok(key)
     }

@@ -70,6 +70,14 @@ fn a_key_command_runs_once() {
 }
 
 #[test]
+fn the_key_that_a_command_printed_is_masked() {
+    let world = World::new([Step::bash("printed-key-123"), Step::says("ok")]);
+    world.record().credentials = [("local".into(), Credential::Command("printed-key-123".into()))].into();
+    world.run();
+    assert_eq!(world.contents(), [crate::secrets::MASK]);
+}
+
+#[test]
 fn a_model_chosen_for_a_session_is_used_from_the_next_turn_and_on_resume() {
     let world = World::new([Step::says("a"), Step::says("b"), Step::says("c")]);
     let mut running = world.run();

@@ -16,7 +16,7 @@ pub struct Config {
     /// The project's settings were trusted, and have changed since.
     pub has_lapsed_trust: bool,
     pub models: Models,
-    pub secrets: Secrets,
+    pub secrets: Arc<Secrets>,
     /// Found when the first call needs them, and not on the way to the first request.
     pub places: LazyLock<Places, Box<dyn FnOnce() -> Places + Send>>,
     /// What the model's commands get.
@@ -43,7 +43,7 @@ impl Config {
         let in_variables =
             variables.flat_map(|(name, value)| secrets::in_variable(name, value).chain(is_key(name).then_some(value)));
         let of_servers = settings.mcp_servers.values().flat_map(crate::mcp::secrets);
-        let secrets = Secrets::new(directory.secrets().chain(in_variables).chain(of_servers));
+        let secrets = Arc::new(Secrets::new(directory.secrets().chain(in_variables).chain(of_servers)));
 
         let remembered = outside.profile.allowed(&project.origin)?.into_iter().filter_map(|rule| rule.parse().ok());
         let allow = permissions.allow.iter().cloned().chain(remembered).collect();
@@ -54,7 +54,13 @@ impl Config {
         };
         Ok(Self {
             rules: Mutex::new(Rules { allow, deny: permissions.deny.clone() }),
-            models: Models::new(outside.clone(), environment.clone(), directory, settings.catalogue.clone()),
+            models: Models::new(
+                outside.clone(),
+                environment.clone(),
+                directory,
+                settings.catalogue.clone(),
+                secrets.clone(),
+            ),
             secrets,
             places: LazyLock::new(Box::new(find_places)),
             settings,
