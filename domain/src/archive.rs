@@ -13,7 +13,7 @@ use ports::{
 use crate::history::{self, Past};
 use crate::project::Project;
 use crate::text::{count, one_line};
-use crate::{Outside, titles};
+use crate::{Outside, checkpoints, titles};
 
 const SNIPPET_CHARS: usize = 100;
 const SNIPPET_LEAD_CHARS: usize = 30;
@@ -151,7 +151,8 @@ impl Archive<'_> {
             for other in others.iter().filter(|_| !contents.is_empty()).collect::<Vec<_>>() {
                 self.contents_of(&other.header.id, None)?.iter().for_each(|id| _ = contents.remove(id));
             }
-            self.outside.snapshots.forget(&root, &(!others.is_empty()).then(|| contents.into_iter().collect()));
+            let unwanted = (!others.is_empty()).then(|| contents.into_iter().collect());
+            self.outside.snapshots.forget(&root, &unwanted, checkpoints::LIMITS.held_for);
         }
         Ok(removed)
     }

@@ -21,7 +21,7 @@ pub use comparison::changes_since;
 use recording::Recording;
 pub use restore::restore;
 
-const LIMITS: SnapshotLimits = SnapshotLimits {
+pub const LIMITS: SnapshotLimits = SnapshotLimits {
     file_bytes: 16 << 20,
     copied_bytes: 256 << 20,
     stored_bytes: 1 << 30,

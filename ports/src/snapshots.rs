@@ -28,7 +28,8 @@ pub trait Snapshots: Send + Sync {
     fn release(&self, root: &Path, snapshot: &SnapshotId);
 
     /// Deletes these contents unless a snapshot needs them, or with no list all that is stored for the project.
-    fn forget(&self, root: &Path, ids: &Option<Vec<BlobId>>);
+    /// A snapshot that is older than `held_for` goes first.
+    fn forget(&self, root: &Path, ids: &Option<Vec<BlobId>>, held_for: Duration);
 
     fn keep(&self, root: &Path, content: &[u8]) -> Result<BlobId, FileError>;
 

@@ -12,6 +12,7 @@ mod walk;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use ports::{BlobId, Comparison, FileError, Node, SnapshotId, Snapshots, State, Tree};
 
@@ -53,6 +54,8 @@ impl Snapshots for DiskSnapshots {
 
     fn secure(&self, tree: &Tree, ids: &[BlobId]) -> Result<Vec<BlobId>, FileError> {
         let store = self.store(&tree.root);
+        // Another session may be pruning.
+        let _lock = store.lock()?;
         let lacking: Vec<_> = ids.iter().filter(|id| !store.renew(id)).collect();
         let (mut ids, mut lost, mut copied, mut result) = (lacking.iter(), Vec::new(), 0, Ok(()));
         self.git.blobs(&tree.root, &lacking, tree.limits.file_bytes, |content| match (ids.next(), content) {
@@ -75,8 +78,8 @@ impl Snapshots for DiskSnapshots {
         self.store(root).release(snapshot);
     }
 
-    fn forget(&self, root: &Path, ids: &Option<Vec<BlobId>>) {
-        self.store(root).forget(ids.as_deref());
+    fn forget(&self, root: &Path, ids: &Option<Vec<BlobId>>, held_for: Duration) {
+        self.store(root).forget(ids.as_deref(), held_for);
     }
 
     fn keep(&self, root: &Path, content: &[u8]) -> Result<BlobId, FileError> {

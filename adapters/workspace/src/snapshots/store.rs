@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use ports::{BlobId, FileError, SnapshotId, SnapshotLimits};
 use sha1::{Digest, Sha1};
@@ -86,14 +86,21 @@ impl Store {
     }
 
     /// With no list, everything goes.
-    pub fn forget(&self, ids: Option<&[BlobId]>) {
+    pub fn forget(&self, ids: Option<&[BlobId]>, held_for: Duration) {
         let Some(_lock) = self.0.exists().then(|| self.lock().ok()).flatten() else { return };
         let Some(ids) = ids else { return drop(std::fs::remove_dir_all(&self.0)) };
+        self.expire(held_for);
         let needed = self.needed(&self.latest());
         ids.iter()
             .map(|id| self.object(id))
             .filter(|path| !needed.contains(path))
             .for_each(|path| drop(std::fs::remove_file(path)));
+    }
+
+    fn expire(&self, held_for: Duration) {
+        let age = |held: &std::fs::DirEntry| held.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let expired = list(self.0.join(HELD)).filter(|held| age(held) > Some(held_for));
+        expired.for_each(|held| drop(std::fs::remove_file(held.path())));
     }
 
     /// The copies that this manifest and the held ones list.
@@ -111,9 +118,7 @@ impl Store {
 
     /// Removes the oldest contents until the rest fit. What a manifest lists stays.
     pub fn prune(&self, limits: SnapshotLimits, latest: &Manifest) {
-        let age = |held: &std::fs::DirEntry| held.metadata().ok()?.modified().ok()?.elapsed().ok();
-        let expired = list(self.0.join(HELD)).filter(|held| age(held) > Some(limits.held_for));
-        expired.for_each(|held| drop(std::fs::remove_file(held.path())));
+        self.expire(limits.held_for);
         let needed = self.needed(latest);
         let objects = list(self.0.join("objects")).flat_map(|group| list(group.path()));
         let mut objects: Vec<_> = objects

@@ -211,6 +211,18 @@ fn a_snapshot_that_is_never_released_keeps_its_contents_only_for_a_time() {
 }
 
 #[test]
+fn an_abandoned_snapshot_does_not_keep_a_content_that_is_to_be_forgotten() {
+    let fixture = Fixture::new("echo old >a");
+    fixture.snapshots.take(&fixture.tree).unwrap();
+    fixture.sh("echo new >a; touch -t 200001010000 home/checkpoints/*/held*/*");
+    fixture.snapshots.take(&fixture.tree).unwrap();
+    for (held_for, objects) in [(Duration::MAX, 2), (Duration::from_secs(3600), 1)] {
+        fixture.snapshots.forget(&fixture.tree.root, &Some(vec![store::hash(b"old\n").into()]), held_for);
+        assert_eq!(fixture.objects(), objects);
+    }
+}
+
+#[test]
 fn a_damaged_copy_counts_as_missing_and_no_write_passes_a_link() {
     let fixture = Fixture::new("mkdir real; ln -s real link");
     let (root, snapshots) = (&fixture.tree.root, &fixture.snapshots);
