@@ -1,4 +1,4 @@
-use ports::{Event, Outcome};
+use ports::{Entry, Event, Outcome};
 
 /// Finds the end of one turn among the events.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,7 +14,12 @@ impl TurnWatch {
             (_, Event::TurnStarted { .. }) => *self = Self::Running,
             (Self::Running, Event::Entry(entry)) => return entry.outcome().cloned(),
             // The watcher fell behind, and the end may be among what was skipped.
-            (Self::Running, Event::Opened { history, .. }) => return history.entries.last()?.outcome().cloned(),
+            (Self::Running, Event::Opened { history, .. }) => {
+                // A title's cost, or the user's own command, can follow the end.
+                let is_of_turn =
+                    |entry: &&Entry| matches!(entry, Entry::User(_) | Entry::Assistant(_) | Entry::TurnEnded { .. });
+                return history.entries.iter().rfind(is_of_turn)?.outcome().cloned();
+            }
             _ => {}
         }
         None
@@ -23,15 +28,15 @@ impl TurnWatch {
 
 #[cfg(test)]
 mod tests {
-    use ports::{Entry, Page};
+    use ports::Page;
 
     use super::*;
 
     #[test]
     fn only_an_end_after_the_start_counts_even_if_it_comes_in_a_snapshot() {
         let end = Entry::TurnEnded { outcome: Outcome::Done, usage: Default::default(), elapsed_ms: 0 };
-        let snapshot =
-            Event::Opened { session: Default::default(), history: Page { start: 0, entries: vec![end.clone()] } };
+        let entries = vec![end.clone(), Entry::Spent { usage: Default::default() }];
+        let snapshot = Event::Opened { session: Default::default(), history: Page { start: 0, entries } };
         for end in [Event::Entry(end), snapshot] {
             let (mut watch, start) = (TurnWatch::Awaited, Event::TurnStarted { at: Default::default() });
             assert_eq!([&end, &start, &end].map(|event| watch.end_in(event)), [None, None, Some(Outcome::Done)]);
