@@ -13,7 +13,7 @@ use support::Http;
 use crate::body::BodyCache;
 use crate::client::Client;
 use crate::dialect::{self, Dialect};
-use crate::gather::gathered;
+use crate::gather::{gathered, joined};
 use crate::{catalog, stream, window};
 
 /// The conversation's model, and those for titles, summaries and compaction.
@@ -88,7 +88,7 @@ impl Provider for HttpProvider {
         let route = dialect.route(&self.spec);
         let events = async move {
             let response = client.post(&route, body, session).await?;
-            Ok(stream::decode(gathered(response.bytes_stream()), dialect.decoder(), origin))
+            Ok(joined(stream::decode(gathered(response.bytes_stream()), dialect.decoder(), origin)))
         };
         let (cache, refuses_summaries) = (self.body.clone(), self.refuses_summaries.clone());
         let learn = move |error: ProviderError| {

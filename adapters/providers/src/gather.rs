@@ -1,8 +1,9 @@
-//! Lets the chunks of a very quick stream gather, since waking for each costs more than reading it.
+//! Lets the pieces of a very quick stream gather, since waking and telling for each costs more than reading it.
 
 use std::time::Duration;
 
 use futures::{Stream, StreamExt, stream};
+use ports::{ModelEvent, ModelStream};
 use tokio::task::yield_now;
 use tokio::time::{Instant, sleep};
 
@@ -11,6 +12,25 @@ const WINDOW: Duration = Duration::from_millis(200);
 const QUICK_CHUNKS: usize = 40;
 /// The most that a chunk is held back: a third of a frame.
 const PAUSE: Duration = Duration::from_millis(15);
+
+/// So many events are read at most before the frontends get a turn.
+const JOINED_EVENTS: usize = 256;
+
+/// Deltas that have come together go on as one. None is held back for another.
+pub fn joined(events: ModelStream) -> ModelStream {
+    let join = |mut ready: Vec<_>| {
+        ready.dedup_by(|next, so_far| match (so_far, next) {
+            (Ok(ModelEvent::Text(text)), Ok(ModelEvent::Text(more)))
+            | (Ok(ModelEvent::Reasoning(text)), Ok(ModelEvent::Reasoning(more))) => {
+                text.push_str(more);
+                true
+            }
+            _ => false,
+        });
+        stream::iter(ready)
+    };
+    events.ready_chunks(JOINED_EVENTS).flat_map(join).boxed()
+}
 
 pub fn gathered<T>(chunks: impl Stream<Item = T>) -> impl Stream<Item = T> {
     let pace = Pace { since: Instant::now(), chunks: 0, is_quick: false };
@@ -63,6 +83,15 @@ mod tests {
             }
         });
         gathered(receiver).map(|due| due.elapsed()).collect().await
+    }
+
+    #[tokio::test]
+    async fn only_neighbouring_deltas_of_one_kind_are_joined_and_none_waits() {
+        let (text, thought) =
+            (|text: &str| ModelEvent::Text(text.into()), |text: &str| ModelEvent::Reasoning(text.into()));
+        let ready = stream::iter([thought("a"), thought("b"), text("c"), text("d"), thought("e")]).map(Ok);
+        let events: Vec<_> = joined(ready.chain(stream::pending()).boxed()).take(3).map(Result::unwrap).collect().await;
+        assert_eq!(events, [thought("ab"), text("cd"), thought("e")]);
     }
 
     #[tokio::test(start_paused = true)]

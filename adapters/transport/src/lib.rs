@@ -5,6 +5,7 @@ mod remote;
 mod server;
 mod socket;
 
+pub use lines::write_lines;
 pub use remote::{RemoteEngine, Welcome, connection_lost};
 pub use server::link;
 pub use socket::{Listener, SocketFolder};

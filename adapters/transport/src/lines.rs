@@ -4,7 +4,7 @@ use futures::{Stream, StreamExt};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 
 /// Lines that are ready together go out in one write.
-pub async fn write_all(
+pub async fn write_lines(
     lines: impl Stream<Item = Vec<u8>> + Unpin,
     mut writer: impl AsyncWrite + Unpin,
 ) -> io::Result<()> {

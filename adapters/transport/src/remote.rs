@@ -10,7 +10,7 @@ use ports::wire::{Call, Outbound, PROTOCOL, Request};
 use ports::{Command, Engine, EngineError, Event, Numbered, Query, Reply, Snapshot, Subscription};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::lines::write_all;
+use crate::lines::write_lines;
 use crate::server::MAX_REQUEST_BYTES;
 use support::bounded_lines;
 
@@ -67,10 +67,12 @@ impl RemoteEngine {
         writer: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Self {
         let ((requests, lines), state) = (mpsc::unbounded(), Arc::<Mutex<State>>::default());
-        tokio::spawn(write_all(lines, writer));
+        tokio::spawn(write_lines(lines, writer));
         let shared = state.clone();
         tokio::spawn(async move {
-            let messages = bounded_lines(reader, MAX_LINE_BYTES).filter_map(async |line| decode(&line?));
+            // Whoever waits for an answer that is too long must hear of it, so the connection ends there.
+            let lines = bounded_lines(reader, MAX_LINE_BYTES).take_while(|line| std::future::ready(line.is_some()));
+            let messages = lines.filter_map(async |line| decode(&line?));
             messages.for_each(async |message| lock(&shared).take(message)).await;
             *lock(&shared) = State { is_lost: true, ..State::default() };
         });

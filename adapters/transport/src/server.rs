@@ -7,7 +7,7 @@ use ports::{EngineError, ErrorKind};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::lines::write_all;
+use crate::lines::write_lines;
 use support::bounded_lines;
 
 /// Room for the largest prompt, however it is escaped.
@@ -21,7 +21,7 @@ pub fn link(
 ) -> (Link, impl Future<Output = ()>) {
     let (outbound, messages) = mpsc::channel(Link::BACKLOG);
     let inbound = bounded_lines(reader, MAX_REQUEST_BYTES).map(decode).boxed();
-    (Link { capabilities, inbound, outbound }, async { drop(write_all(messages.map(encode), writer).await) })
+    (Link { capabilities, inbound, outbound }, async { drop(write_lines(messages.map(encode), writer).await) })
 }
 
 fn decode(line: Option<Vec<u8>>) -> Result<Request, (Option<u64>, EngineError)> {

@@ -12,7 +12,7 @@ use agent_client_protocol::v1::schema::{
     CancelNotification, InitializeRequest, LoadSessionRequest, NewSessionRequest, PromptRequest, SessionId,
     SetSessionModeRequest,
 };
-use agent_client_protocol::{Agent, Error, Lines, Result, on_receive_notification, on_receive_request};
+use agent_client_protocol::{Agent, Error, Result, on_receive_notification, on_receive_request};
 use ports::{Command, EngineError, Launch, McpServer, SessionChoice};
 use serde_json::{Value, json};
 
@@ -66,6 +66,7 @@ impl Sessions {
 pub async fn serve(launch: Launch) -> Result<()> {
     let sessions = Sessions { launch, open: Arc::default() };
     let [for_new, for_load, for_prompt, for_mode, for_cancel] = std::array::from_fn(|_| sessions.clone());
+    let (lines, writing) = stdio::open();
     let serving = Agent
         .v1()
         .on_receive_request(
@@ -149,10 +150,10 @@ pub async fn serve(launch: Launch) -> Result<()> {
             },
             on_receive_notification!(),
         )
-        .connect_to(Lines::new(stdio::outgoing(), stdio::incoming()));
+        .connect_to(lines);
     let mut signals = wiring::StopSignals::listen().map_err(failure)?;
     let served = tokio::select! {
-        served = serving => served,
+        (served, _) = futures::future::join(serving, writing) => served,
         () = signals.next() => Ok(()),
     };
     let open: Vec<_> = sessions.open.lock().expect("no holder panics").values().cloned().collect();

@@ -17,8 +17,14 @@ use crate::clock;
 use crate::outbox::Effect;
 use crate::terminal::{Keyboard, Terminal};
 
-/// The engine's news is drawn this often at most. A key press is drawn at once.
-const FRAME: Duration = Duration::from_millis(50);
+const SHORTEST_FRAME: Duration = Duration::from_millis(2);
+const LONGEST_FRAME: Duration = Duration::from_millis(50);
+
+/// How long the engine's news gathers before it is drawn. A key press is drawn at once, what follows from it soon, and a
+/// long stream seldom.
+fn frame(since_input: Duration) -> Duration {
+    (since_input / 4).clamp(SHORTEST_FRAME, LONGEST_FRAME)
+}
 
 pub struct EventLoop {
     pub terminal: Terminal,
@@ -33,7 +39,7 @@ impl EventLoop {
         let mut resized = signal(SignalKind::window_change())?;
         let mut continued = signal(SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()))?;
         let (mut drawn, mut due) = (Instant::now(), Some(Instant::now()));
-        let mut timer = pin!(sleep_until(drawn));
+        let (mut timer, mut touched) = (pin!(sleep_until(drawn)), drawn);
         loop {
             if let Some(end) = self.carry_out(app).await? {
                 return Ok(end);
@@ -50,11 +56,13 @@ impl EventLoop {
                 timer.as_mut().reset(due);
             }
             // While a frame is about to be drawn, events can gather without waking this task.
-            let is_frame_near = due.is_some_and(|due| due <= drawn + FRAME);
+            let next_frame = drawn + frame(drawn.saturating_duration_since(touched));
+            let is_frame_near = due.is_some_and(|due| due <= next_frame);
             due = Some(tokio::select! {
                 biased;
                 () = stop.next() => return Ok(Ok(())),
                 inputs = self.keyboard.next() => {
+                    touched = Instant::now();
                     self.catch_up(app);
                     for input in inputs? {
                         app.handle(input, clock::now());
@@ -67,12 +75,12 @@ impl EventLoop {
                 then = self.calls.next() => {
                     self.catch_up(app);
                     then(app, ());
-                    drawn + FRAME / 10
+                    drawn + SHORTEST_FRAME
                 }
                 event = self.events.next(), if !is_frame_near => {
                     let Some(Numbered { event, .. }) = event else { return Ok(Err(wiring::connection_lost())) };
                     app.apply(&event);
-                    drawn + FRAME
+                    next_frame
                 }
                 _ = resized.recv() => {
                     self.terminal.forget();

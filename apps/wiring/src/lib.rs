@@ -14,4 +14,4 @@ pub use process::{StopSignals, block_on, browse, launch, run_if_helper};
 pub use restart::{Reopening, restart, take_draft};
 pub use service::{Connection, PersistentService};
 pub use support::bounded_lines;
-pub use transport::connection_lost;
+pub use transport::{connection_lost, write_lines};

@@ -52,19 +52,24 @@ impl Summary<'_> {
     }
 
     async fn in_parts(&self, model: &Model, record: &[Message], part_tokens: u64) -> Result<String, ProviderError> {
-        let mut parts: Vec<(String, u64)> = Vec::new();
+        // From the end, since it is the start that is lost if they do not hold it all.
+        let mut parts: Vec<(Vec<String>, u64)> = Vec::new();
         for line in retell(record, part_tokens).into_iter().rev() {
             let (size, is_full) = (tokens::of_text(&line), parts.len() as u64 == MAX_PARTS);
             match parts.last_mut().filter(|(_, used)| used + size <= part_tokens) {
-                Some((part, used)) => (*part, *used) = (line + part, *used + size),
+                Some((lines, used)) => {
+                    lines.push(line);
+                    *used += size;
+                }
                 None if is_full => break,
-                None => parts.push((line, size)),
+                None => parts.push((vec![line], size)),
             }
         }
         let (mut note, summary_tokens) = (self.earlier.clone(), self.summary_tokens.min(part_tokens / 2));
         let focus =
             if self.focus.is_empty() { String::new() } else { format!(" Above all, keep this: {}", self.focus) };
-        for (part, _) in parts.iter().rev() {
+        for (lines, _) in parts.into_iter().rev() {
+            let part: String = lines.into_iter().rev().collect();
             let earlier = if note.is_empty() {
                 note
             } else {

@@ -2,6 +2,7 @@
 
 mod retry;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -162,14 +163,13 @@ fn extend(parts: &mut Vec<Part>, piece: Part) {
 
 /// Some servers give no ids, or the same one to every call. Results pair with calls by id.
 fn make_ids_unique(reply: &mut AssistantMessage, context: &Context) {
-    let mut taken = Vec::new();
+    let (mut taken, mut invented) = (HashSet::new(), (context.known.call_ids.len()..).map(|n| format!("call{n:05}")));
     for part in &mut reply.parts {
         let Part::Call(call) = part else { continue };
         let is_free = |id: &String| !id.is_empty() && !context.known.call_ids.contains(id) && !taken.contains(id);
         if !is_free(&call.id) {
-            let mut invented = (context.known.call_ids.len()..).map(|n| format!("call{n:05}"));
             call.id = invented.find(is_free).unwrap_or_default();
         }
-        taken.push(call.id.clone());
+        taken.insert(call.id.clone());
     }
 }

@@ -1,35 +1,29 @@
 //! The lines that the editor sends and gets.
 
 use std::io;
-use std::sync::LazyLock;
 
-use futures::stream::BoxStream;
-use futures::{Sink, StreamExt};
+use agent_client_protocol::Lines;
+use futures::channel::mpsc;
+use futures::{Sink, SinkExt, Stream, StreamExt, future};
 use serde_json::json;
-use tokio::io::{AsyncWriteExt, Stdout};
-use tokio::sync::Mutex;
 
 const MAX_LINE_BYTES: usize = 64 << 20;
 const INVALID_REQUEST: i32 = -32600;
 
-pub fn incoming() -> BoxStream<'static, io::Result<String>> {
-    let text = async |line: Option<Vec<u8>>| match line {
-        Some(line) => Some(Ok(String::from_utf8_lossy(&line).into_owned())),
-        None => {
+/// With the job of writing, which ends once the lines are dropped.
+pub fn open() -> (
+    Lines<impl Sink<String, Error = io::Error>, impl Stream<Item = io::Result<String>>>,
+    impl Future<Output = io::Result<()>>,
+) {
+    let (outgoing, written) = mpsc::unbounded();
+    let refusals = outgoing.clone();
+    let incoming = wiring::bounded_lines(tokio::io::stdin(), MAX_LINE_BYTES).filter_map(move |line| {
+        if line.is_none() {
             let error = json!({"code": INVALID_REQUEST, "message": "the line is over the limit of 64 MiB"});
-            write(json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string()).await.err().map(Err)
+            let _ = refusals.unbounded_send(json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string());
         }
-    };
-    wiring::bounded_lines(tokio::io::stdin(), MAX_LINE_BYTES).filter_map(text).boxed()
-}
-
-pub fn outgoing() -> impl Sink<String, Error = io::Error> + Send + Unpin + 'static {
-    Box::pin(futures::sink::unfold((), |(), line| write(line)))
-}
-
-async fn write(line: String) -> io::Result<()> {
-    static STDOUT: LazyLock<Mutex<Stdout>> = LazyLock::new(|| Mutex::new(tokio::io::stdout()));
-    let mut stdout = STDOUT.lock().await;
-    stdout.write_all((line + "\n").as_bytes()).await?;
-    stdout.flush().await
+        future::ready(line.map(|line| Ok(String::from_utf8_lossy(&line).into_owned())))
+    });
+    let writing = wiring::write_lines(written.map(String::into_bytes), tokio::io::stdout());
+    (Lines::new(outgoing.sink_map_err(io::Error::other), incoming), writing)
 }
