@@ -17,6 +17,7 @@ const PURE: &[&str] = &[
     "encoding_rs_io",
     "event-listener",
     "futures",
+    "image",
     "imagesize",
     "jiff",
     "memchr",

@@ -132,6 +132,10 @@ impl Models {
         })
     }
 
+    pub fn has_key_commands(&self) -> bool {
+        self.directory.entries().any(|entry| matches!(entry.key, KeySource::Command(_)))
+    }
+
     pub async fn window_of(&self, model: &Model) -> Option<u64> {
         self.outside.within(WINDOW_TIME, self.outside.providers.window(&model.spec)).await.flatten()
     }
@@ -216,11 +220,11 @@ impl Models {
         if let Some(key) = lock(&self.keys).get(provider) {
             return Ok(key.clone());
         }
-        let output = self.outside.within(KEY_COMMAND_TIME, self.output_of(command)).await.flatten();
-        let line = output.as_deref().and_then(|output| output.lines().map(str::trim).find(|line| !line.is_empty()));
-        let failed =
-            || EngineError::failed(format!("the key command of {provider} failed or printed nothing: {command}"));
-        let key = Secret::new(line.ok_or_else(failed)?);
+        let failed = |how: &str| EngineError::failed(format!("the key command of {provider} {how}: {command}"));
+        let output = self.outside.within(KEY_COMMAND_TIME, self.output_of(command)).await;
+        let output = output.ok_or_else(|| failed(&format!("took more than {KEY_COMMAND_TIME:?}")))?.unwrap_or_default();
+        let line = output.lines().map(str::trim).find(|line| !line.is_empty());
+        let key = Secret::new(line.ok_or_else(|| failed("failed or printed nothing"))?);
         self.secrets.learn([key.expose()]);
         lock(&self.keys).insert(provider.to_owned(), key.clone());
         Ok(key)

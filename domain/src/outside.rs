@@ -13,8 +13,7 @@ use ports::{
 
 /// Background work waits this long. By then the first frame is drawn, and the first request is on its way.
 pub const WARM_UP_DELAY: Duration = Duration::from_millis(100);
-/// How much of each of a helper's outputs is kept.
-const MAX_KEPT_BYTES: usize = 256 << 10;
+const MAX_PRINTED_BYTES: usize = 16 << 20;
 
 pub struct Ended {
     pub output: String,
@@ -80,12 +79,13 @@ impl Outside {
         let _ = input.unbounded_send(text.into_bytes());
         drop(input);
         let (mut output, mut complaints) = (Vec::new(), Vec::new());
-        let keep =
-            |kept: &mut Vec<u8>, bytes: Vec<u8>| kept.extend(bytes.into_iter().take(MAX_KEPT_BYTES - kept.len()));
         let exit = loop {
+            if output.len() + complaints.len() > MAX_PRINTED_BYTES {
+                return Err("it printed over the limit of 16 MiB".to_owned());
+            }
             match events.next().await.unwrap_or(ShellEvent::Exited(Exit::Interrupted)) {
-                ShellEvent::Output(bytes) => keep(&mut output, bytes),
-                ShellEvent::Complaint(bytes) => keep(&mut complaints, bytes),
+                ShellEvent::Output(bytes) => output.extend(bytes),
+                ShellEvent::Complaint(bytes) => complaints.extend(bytes),
                 ShellEvent::Exited(exit) => break exit,
             }
         };

@@ -8,7 +8,7 @@ use crate::diff::{between, without_hunk};
 use crate::permissions::Rule;
 use crate::secrets::is_secret_variable;
 use crate::testing::{Disk, Step, World, project};
-use crate::tools::{check_image, plan_text};
+use crate::tools::{plan_text, prepare_image};
 
 fn result_of(file: &[u8], tool: &str, arguments: serde_json::Value) -> ToolResult {
     let world = World::new([Step::calls(tool, arguments), Step::says("ok")]);
@@ -60,7 +60,7 @@ proptest! {
     #[test]
     fn junk_behind_a_signature_is_no_image(kind in 0..3usize, junk in prop::collection::vec(0..0xd0u8, 0..80)) {
         let signatures: [&[u8]; 3] = [b"\x89PNG\r\n\x1a\n", b"\xFF\xD8\xFF", b"RIFF\xFF\xFF\xFF\xFFWEBPVP8 "];
-        prop_assert!(check_image(&[signatures[kind], &junk].concat()).is_err());
+        prop_assert!(prepare_image(&[signatures[kind], &junk].concat()).is_err());
     }
 
     #[test]

@@ -45,6 +45,11 @@ impl Secrets {
         known.dedup();
     }
 
+    pub fn learn_from(&self, other: &Self) {
+        let known = lock(&other.0).clone();
+        self.learn(known.iter().map(Secret::expose));
+    }
+
     pub fn mask<'a>(&self, text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
         let known = lock(&self.0);
         let text = known.iter().map(Secret::expose).fold(text.into(), |text, secret| {

@@ -78,9 +78,8 @@ impl Session {
 
     /// Blocks. The user may have put a key in a `.env` file a moment ago.
     pub fn learn_secrets(&self) {
-        self.config()
-            .secrets
-            .learn(secrets::in_dotenv_files(&*self.outside.files, &self.project).iter().map(String::as_str));
+        let found = secrets::in_dotenv_files(&*self.outside.files, &self.project, &self.hub);
+        self.config().secrets.learn(found.iter().map(String::as_str));
     }
 
     pub fn config(&self) -> Arc<Config> {
@@ -90,6 +89,8 @@ impl Session {
     /// Blocks.
     pub fn reconfigure(&self, config: Config) -> Result<(), StoreError> {
         let mode = config.settings.permissions.mode;
+        // A running turn still uses the key that it began with.
+        config.secrets.learn_from(&self.config().secrets);
         let old = std::mem::replace(&mut *lock(&self.config), Arc::new(config));
         self.model.forget_guess();
         self.configure_mcp();
@@ -131,3 +132,6 @@ impl Session {
         self.journal.close();
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -44,6 +44,9 @@ pub fn apply<'a>(
 }
 
 pub fn given(session: SessionId, name: &str) -> Result<Title, EngineError> {
+    if name.trim().chars().count() > MAX_GIVEN_CHARS {
+        return Err(EngineError::usage(format!("the name is over the limit of {MAX_GIVEN_CHARS} characters")));
+    }
     let text = Some(one_line(name, MAX_GIVEN_CHARS)).filter(|text| !text.is_empty());
     Ok(Title { session, text: text.ok_or_else(|| EngineError::usage("the name is empty"))?, is_given: true })
 }

@@ -21,10 +21,10 @@ use serde_json::error::Category;
 use crate::session::Session;
 use crate::text::head;
 use crate::{permissions, subagents};
-pub use bash::{Audience, bounded, configured, describe_exit, make_undoable, output_of, run_for_user};
+pub use bash::{Audience, bounded, check_command, configured, describe_exit, make_undoable, output_of, run_for_user};
 pub use jobs::Jobs;
 pub use plan::plan_text;
-pub use read::{attach, check_image, fingerprint};
+pub use read::{attach, fingerprint, prepare_image};
 pub use specs::{mcp_specs, specs};
 
 pub const INTERRUPTED: &str = "The user interrupted the call.";

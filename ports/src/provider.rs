@@ -80,6 +80,8 @@ pub enum Fault {
     ImageRejected,
     /// Replayed reasoning no longer fits its conversation.
     ReasoningRejected,
+    /// The reply went on past any length that is of use.
+    Endless,
     /// Any other refusal, which the same request would meet again.
     Rejected,
 }

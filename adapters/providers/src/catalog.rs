@@ -1,6 +1,6 @@
 //! `GET /models`, through all its pages.
 
-use ports::{Api, ModelInfo, ProviderError};
+use ports::{Api, Fault, ModelInfo, ProviderError};
 use serde_json::Value;
 
 use crate::client::Client;
@@ -32,11 +32,11 @@ pub async fn list(client: &Client, api: Api) -> Result<Vec<ModelInfo>, ProviderE
             Some(_) if page["links"]["next"].is_string() => Some(("offset", models.len().to_string())),
             _ => match page["nextPageToken"].as_str().filter(|token| !token.is_empty()) {
                 Some(token) => Some(("pageToken", token.to_owned())),
-                None => break,
+                None => return Ok(models),
             },
         };
     }
-    Ok(models)
+    Err(ProviderError::new(Fault::Rejected, format!("the list of models is over the limit of {MAX_PAGES} pages")))
 }
 
 fn model_info(entry: &Value) -> Option<ModelInfo> {

@@ -35,8 +35,14 @@ impl Client {
 
     pub async fn get(&self, route: &str, query: &[(&str, String)]) -> Result<Value, ProviderError> {
         let response = self.send(self.request(Method::GET, route, query).await?).await?;
-        serde_json::from_slice(&read_up_to(response, MAX_JSON_BYTES).await.0).map_err(|error| {
-            ProviderError::new(Fault::Rejected, format!("the answer to {route} is not JSON ({error})"))
+        let (body, is_whole) = read_up_to(response, MAX_JSON_BYTES).await;
+        serde_json::from_slice(&body).map_err(|error| {
+            let problem = match is_whole {
+                true => format!("is not JSON ({error})"),
+                false if body.len() == MAX_JSON_BYTES => "is over the limit of 32 MiB".to_owned(),
+                false => "was cut off".to_owned(),
+            };
+            ProviderError::new(Fault::Rejected, format!("the answer to {route} {problem}"))
         })
     }
 

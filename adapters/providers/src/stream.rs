@@ -25,19 +25,22 @@ pub fn decode<E: Error + Send + Sync + 'static>(
     decoder: Box<dyn Decoder>,
     origin: Origin,
 ) -> ModelStream {
-    let start = Arc::new(Mutex::new(Vec::new()));
-    let (kept, mut total) = (start.clone(), 0);
+    let received = Arc::<Mutex<Received>>::default();
+    let shared = received.clone();
     let bounded = body.map(move |chunk| {
         let chunk = chunk.map_err(|error| std::io::Error::other(root_cause(&error)))?;
-        if total < KEPT_START_BYTES {
-            kept.lock().expect("no holder panics").extend(chunk.iter().take(KEPT_START_BYTES - total));
+        let Received { start, total } = &mut *shared.lock().expect("no holder panics");
+        start.extend(chunk.iter().take(KEPT_START_BYTES - start.len()));
+        *total += chunk.len();
+        if *total > MAX_STREAM_BYTES {
+            Err(std::io::ErrorKind::FileTooLarge.into())
+        } else {
+            Ok::<_, std::io::Error>(chunk)
         }
-        total += chunk.len();
-        if total > MAX_STREAM_BYTES { Err(std::io::Error::other("it passed 256 MiB")) } else { Ok(chunk) }
     });
     // Some servers leave out the blank line that ends the last event.
     let closed = bounded.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
-    let reading = Reading { events: SseByteStream::new(closed).boxed(), decoder, origin, start, has_events: false };
+    let reading = Reading { events: SseByteStream::new(closed).boxed(), decoder, origin, received, has_events: false };
     stream::unfold(Some(reading), async |reading| Some(reading?.next().await)).flat_map(stream::iter).boxed()
 }
 
@@ -45,9 +48,15 @@ struct Reading {
     events: BoxStream<'static, Result<Sse, sse_stream::Error>>,
     decoder: Box<dyn Decoder>,
     origin: Origin,
-    /// The first bytes, in case they are no event stream at all.
-    start: Arc<Mutex<Vec<u8>>>,
+    received: Arc<Mutex<Received>>,
     has_events: bool,
+}
+
+#[derive(Default)]
+struct Received {
+    /// The first bytes, in case they are no event stream at all.
+    start: Vec<u8>,
+    total: usize,
 }
 
 type Shown = Vec<Result<ModelEvent, ProviderError>>;
@@ -58,6 +67,9 @@ impl Reading {
         let taken = match self.events.next().await {
             Some(Ok(event)) => self.take(event, &mut shown),
             _ if self.decoder.progress() == Progress::Whole => Ok(true),
+            _ if self.received.lock().expect("no holder panics").total > MAX_STREAM_BYTES => {
+                Err(ProviderError::new(Fault::Endless, "the reply passed the limit of 256 MiB"))
+            }
             Some(Err(error)) => Err(cut(&format!("the stream broke: {}", root_cause(&error)))),
             None => Err(self.early_end()),
         };
@@ -92,8 +104,8 @@ impl Reading {
     }
 
     fn early_end(&self) -> ProviderError {
-        let start = self.start.lock().expect("no holder panics");
-        match serde_json::from_slice::<Value>(&start) {
+        let start = &self.received.lock().expect("no holder panics").start;
+        match serde_json::from_slice::<Value>(start) {
             Ok(body) if !body["error"].is_null() => failure::in_stream(&body),
             _ if !self.has_events && matches!(start.trim_ascii().first(), Some(b'<' | b'{')) => {
                 ProviderError::new(Fault::NotFound, "the answer was not an event stream")
@@ -158,6 +170,11 @@ mod tests {
         assert_eq!(fault("<!doctype html>\n<p>Sign in"), Fault::NotFound);
         assert_eq!(fault(r#"{"error":{"code":"insufficient_quota"}}"#), Fault::NoCredit);
         assert_eq!(fault(""), Fault::Transient);
+    }
+
+    #[test]
+    fn a_reply_past_the_limit_is_not_asked_for_again() {
+        assert_eq!(play_bytes(Api::Chat, &[&vec![0; MAX_STREAM_BYTES + 1]]).1.unwrap_err().fault, Fault::Endless);
     }
 
     proptest! {

@@ -77,9 +77,14 @@ async fn answer(question: &str) -> Result<String, Failure> {
         io::stderr().write_all(question.as_bytes())?;
     }
     let reading = tokio::task::spawn_blocking(move || {
-        let lines = io::stdin().lock().take(MAX_LINE_BYTES).lines();
-        let mut lines = lines.map(|line| Ok(line?.trim_start_matches('\u{feff}').trim().to_owned()));
-        lines.find(|line: &io::Result<String>| is_typed || !line.as_ref().is_ok_and(String::is_empty)).transpose()
+        let mut input = io::stdin().lock().take(MAX_LINE_BYTES + 1);
+        let mut lines = input.by_ref().lines().map(|line| Ok(line?.trim_start_matches('\u{feff}').trim().to_owned()));
+        let line = lines.find(|line: &io::Result<String>| is_typed || !line.as_ref().is_ok_and(String::is_empty));
+        if input.limit() == 0 {
+            Err(io::Error::other("the line is over the limit of 16 KiB"))
+        } else {
+            line.transpose()
+        }
     });
     tokio::select! {
         line = reading => Ok(line.map_err(io::Error::other)??.unwrap_or_default()),

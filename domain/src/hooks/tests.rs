@@ -100,3 +100,11 @@ fn what_session_start_says_outlives_a_first_prompt_that_could_not_begin() {
     running.turn("go");
     assert!(world.told()[0].contains("\nS"));
 }
+
+#[test]
+fn a_hook_that_floods_is_stopped_and_named() {
+    let mut running = world(json!({"prompt": [{"command": "flood"}]}), []).open(SessionChoice::New);
+    assert!(
+        running.prompt("go", Delivery::Steer).unwrap_err().message.ends_with("it printed over the limit of 16 MiB")
+    );
+}

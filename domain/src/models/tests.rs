@@ -1,4 +1,4 @@
-use ports::{Api, Auth, Command, Credential, Delivery, ErrorKind, ModelSpec, Secret, SessionChoice};
+use ports::{Api, Auth, Command, Credential, Delivery, ErrorKind, ModelSpec, Prompt, Secret, SessionChoice};
 
 use crate::testing::{Step, World};
 
@@ -69,12 +69,44 @@ fn a_key_command_runs_once() {
     assert_eq!(world.record().commands.len(), 1);
 }
 
+fn with_key_command(command: &str, script: impl IntoIterator<Item = Step>) -> World {
+    let world = World::new(script);
+    world.record().credentials = [("local".into(), Credential::Command(command.into()))].into();
+    world
+}
+
 #[test]
-fn the_key_that_a_command_printed_is_masked() {
-    let world = World::new([Step::bash("printed-key-123"), Step::says("ok")]);
-    world.record().credentials = [("local".into(), Credential::Command("printed-key-123".into()))].into();
-    world.run();
-    assert_eq!(world.contents(), [crate::secrets::MASK]);
+fn a_printed_key_is_masked_before_the_first_turn() {
+    let (key, delivery) = ("printed-key-123", Delivery::Steer);
+    for first in [
+        Command::Prompt { prompt: Prompt { attachments: vec!["key".into()], .."go".into() }, delivery },
+        Command::Shell { command: key.into(), share: true },
+    ] {
+        let world = with_key_command(key, [Step::says("ok"), Step::says("ok")]);
+        world.disk.put("/p/key", key);
+        let mut running = world.open(SessionChoice::New);
+        running.send(first).unwrap();
+        running.turn("go");
+        assert!(world.told().concat().contains(crate::secrets::MASK));
+    }
+}
+
+#[test]
+fn a_printed_key_stays_masked_when_the_settings_are_read_again_in_a_turn() {
+    let world =
+        with_key_command("printed-key-123", [Step::bash("later"), Step::bash("printed-key-123"), Step::says("ok")]);
+    let mut running = world.open(SessionChoice::New);
+    running.prompt("go", Delivery::Steer).unwrap();
+    running.send(Command::Trust { text: None }).unwrap();
+    world.record().later.clone().cancel();
+    while running.runtime.advance() {}
+    assert_eq!(world.contents()[1], crate::secrets::MASK);
+}
+
+#[test]
+fn a_key_command_that_hangs_is_named() {
+    let refusal = with_key_command("hang", []).open(SessionChoice::New).prompt("go", Delivery::Steer).unwrap_err();
+    assert_eq!(refusal.message, "the key command of local took more than 60s: hang");
 }
 
 #[test]

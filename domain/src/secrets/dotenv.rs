@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ports::Files;
+use ports::{FileError, Files};
 
 use super::in_variable;
+use crate::hub::Hub;
 use crate::permissions::is_dotenv;
 use crate::project::Project;
 use crate::text::read_text;
@@ -12,12 +13,15 @@ use crate::text::read_text;
 const MAX_BYTES: u64 = 1 << 20;
 
 /// Blocks.
-pub fn in_dotenv_files(files: &dyn Files, project: &Project) -> Vec<String> {
+pub fn in_dotenv_files(files: &dyn Files, project: &Project, hub: &Hub) -> Vec<String> {
     let mut found = Vec::new();
     for folder in BTreeSet::from([&project.root, &project.origin, &project.folder]) {
         let names = files.list(folder).unwrap_or_default().into_iter().map(|entry| entry.name);
         for path in names.filter(|name| is_dotenv(name.as_ref())).map(|name| folder.join(name)) {
             let decoded = files.resolve(&path).and_then(|path| read_text(files, &path, MAX_BYTES));
+            if let Err(error @ FileError::TooLarge { .. }) = &decoded {
+                hub.warn(format!("the secrets in {} are not masked: {error}", project.show(&path)));
+            }
             let variables = decoded.iter().flat_map(|decoded| variables(&decoded.text));
             found.extend(variables.flat_map(|(name, value)| in_variable(name, value)).map(str::to_owned));
         }

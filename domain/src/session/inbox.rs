@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
-use ports::{Cancel, Event, Pending, UserMessage};
+use ports::{Cancel, EngineError, Event, Pending, UserMessage};
 
 use super::input::Input;
 use crate::hub::Hub;
 use crate::outside::lock;
+
+const MAX_WAITING: usize = 100;
 
 pub struct Inbox {
     hub: Arc<Hub>,
@@ -57,14 +59,17 @@ impl Inbox {
     }
 
     /// Leaves the input for the running turn. If there is none, the caller is to start one with it.
-    pub fn offer(&self, input: Input) -> Option<(Input, Cancel)> {
+    pub fn offer(&self, input: Input) -> Result<Option<(Input, Cancel)>, EngineError> {
         let mut state = lock(&self.state);
         if state.turn.is_none() {
-            return Some((input, state.turn.insert(Activity::default()).cancel.clone()));
+            return Ok(Some((input, state.turn.insert(Activity::default()).cancel.clone())));
+        }
+        if state.waiting.len() == MAX_WAITING {
+            return Err(EngineError::usage(format!("{MAX_WAITING} prompts are waiting already, which is the limit")));
         }
         state.waiting.push(input);
         self.show(&state);
-        None
+        Ok(None)
     }
 
     pub fn has_steering(&self) -> bool {

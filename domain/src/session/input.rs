@@ -9,6 +9,7 @@ use crate::review::{Review, Whose, comments};
 use crate::tools;
 use crate::turn::Conditions;
 
+const MAX_FILES: usize = 1000;
 const NO_COMMENTS: &str = "there is no unresolved comment to send";
 /// What `/init` means, unless a skill has that name.
 const INIT: &str = include_str!("../prompt/init.md");
@@ -43,6 +44,16 @@ impl Input {
     }
 }
 
+pub fn check_limits(prompt: &Prompt) -> Result<(), EngineError> {
+    if prompt.text.len() > Prompt::MAX_BYTES {
+        return Err(EngineError::usage("the prompt is over the limit of 8 MiB; save it as a file, and name that"));
+    }
+    if prompt.attachments.len() + prompt.mentions.len() > MAX_FILES {
+        return Err(EngineError::usage("the prompt is over the limit of 1,000 files; name their folder"));
+    }
+    Ok(())
+}
+
 /// Whether `Input::read` has files to read.
 pub fn needs_files(prompt: &Prompt) -> bool {
     prompt.text.starts_with('/')
@@ -64,14 +75,12 @@ fn message(session: &Session, prompt: Prompt) -> Result<UserMessage, EngineError
         Some(command) if text.trim().is_empty() => text = format!("Make `{command}` pass."),
         _ => {}
     }
+    until.as_deref().map_or(Ok(()), tools::check_command).map_err(EngineError::usage)?;
     if let Some(Err(cause)) = schema.as_ref().map(|schema| session.outside.validator.violations(schema, &().into())) {
         return Err(EngineError::usage(format!("the schema is not valid: {cause}")));
     }
     if text.trim().is_empty() && paths.is_empty() {
         return Err(EngineError::usage("the prompt is empty"));
-    }
-    if text.len() > Prompt::MAX_BYTES {
-        return Err(EngineError::usage("the prompt is over the limit of 8 MiB; save it as a file, and name that"));
     }
     let mut attachments = Vec::new();
     let invoked = text.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());

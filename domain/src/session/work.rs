@@ -22,6 +22,8 @@ use crate::{checkpoints, titles, tools};
 impl Session {
     /// Once this returns, the prompt is in the log or waits for the running turn.
     pub async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
+        input::check_limits(&prompt)?;
+        self.learn_key(&self.inbox.intake()).await?;
         let session = self.clone();
         let mut input = match input::needs_files(&prompt) {
             true => {
@@ -36,10 +38,15 @@ impl Session {
         if let Wish::Answer(message) = &mut input.wish {
             self.pass_hooks(message).await?;
         }
-        let Some((input, cancel)) = self.inbox.offer(input) else { return Ok(()) };
+        let Some((input, cancel)) = self.inbox.offer(input)? else { return Ok(()) };
         let turn = self.begin(input.wish, cancel).await?;
         self.outside.spawner.spawn(Box::pin(self.clone().run_turns(turn)));
         Ok(())
+    }
+
+    /// A key that a command prints can be masked only once that has run.
+    async fn learn_key(&self, cancel: &Cancel) -> Result<(), EngineError> {
+        if self.config().models.has_key_commands() { self.model_for_turn(cancel).await.map(drop) } else { Ok(()) }
     }
 
     async fn pass_hooks(&self, message: &mut UserMessage) -> Result<(), EngineError> {
@@ -91,8 +98,7 @@ impl Session {
     /// Takes over the inbox's turn, and frees it if this fails.
     pub async fn begin(self: &Arc<Self>, wish: Wish, cancel: Cancel) -> Result<Turn, EngineError> {
         let reserved = self.inbox.reserved();
-        let model =
-            cancel.guard(self.model_for_turn()).await.unwrap_or_else(|| Err(EngineError::failed("interrupted")))?;
+        let model = self.model_for_turn(&cancel).await?;
         checkpoints::finish(self).await?;
         let goal = match wish {
             Wish::Compact(_) if !self.journal.is_stored() => {
@@ -109,7 +115,7 @@ impl Session {
         Ok(Turn::new(goal, self.clone(), model, cancel))
     }
 
-    async fn model_for_turn(&self) -> Result<Model, EngineError> {
+    async fn model_for_turn(&self, cancel: &Cancel) -> Result<Model, EngineError> {
         let (config, flags) = (self.config(), &self.launch.flags);
         // A script that counts on the project's hooks or mode must not run without them unnoticed.
         if config.has_lapsed_trust && !flags.is_attended {
@@ -117,8 +123,11 @@ impl Session {
                 "this project's settings have changed since you trusted them; run `magi trust`, or `magi trust --revoke` to go on without them",
             ));
         }
-        let (id, effort) = self.choose_model().await?;
-        let model = config.models.prepare(&id, effort).await?;
+        let preparing = async {
+            let (id, effort) = self.choose_model().await?;
+            config.models.prepare(&id, effort).await
+        };
+        let model = cancel.guard(preparing).await.ok_or_else(|| EngineError::failed("interrupted"))??;
         if flags.max_cost_usd.is_some() && model.facts.price.is_none() {
             return Err(EngineError::usage(format!(
                 "--max-cost needs the price of {}: fetch it with `magi models`, or set its `price`",
@@ -177,6 +186,10 @@ impl Session {
             self.inbox.start_shell().ok_or_else(|| EngineError::usage("your last command is still running"))?;
         self.hub.publish(Event::ShellStarted { command: command.clone(), at: self.outside.clock.now() });
         self.outside.clone().spawner.spawn(Box::pin(async move {
+            if share {
+                // The next prompt tells of a failure.
+                let _ = self.learn_key(&cancel).await;
+            }
             let session = self.clone();
             self.outside.blocking(move |_| session.learn_secrets()).await;
             let entry = Entry::Shell(Arc::new(tools::run_for_user(&self, command, share, &cancel).await));

@@ -121,6 +121,15 @@ proptest! {
 }
 
 #[test]
+fn a_long_skill_is_loaded_whole() {
+    let (world, steps) =
+        (World::new([Step::calls("skill", json!({"name": "a"})), Step::says("ok")]), "Step.\n".repeat(9000));
+    world.disk.put("/p/.agents/skills/a/SKILL.md", format!("---\ndescription: d\n---\n{steps}"));
+    world.run();
+    assert!(world.contents()[0].ends_with(steps.trim()));
+}
+
+#[test]
 fn a_skills_file_is_bounded_and_judged_like_any_other() {
     let load = |file| Step::calls("skill", json!({"name": "a", "file": file}));
     let world = World::new([load("long"), load(".env"), Step::says("ok")]);

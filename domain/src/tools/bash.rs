@@ -18,7 +18,7 @@ use crate::session::Session;
 use crate::text::tail;
 pub use capture::Capture;
 use command::command;
-pub use command::{Audience, execute};
+pub use command::{Audience, check as check_command, execute};
 
 const DEFAULT_TIMEOUT: f64 = 120.0;
 pub const MAX_TIMEOUT: f64 = 24.0 * 3600.0;
@@ -40,7 +40,7 @@ pub async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Output, String
     if script.contains(MASK) {
         return Err(format!("`{MASK}` stands for a secret, and is not its value. The command did not run."));
     }
-    command::check(&script)?;
+    check_command(&script)?;
     let confinement = permissions::clear_command(call, &script, access.unwrap_or_default(), reason).await?;
     let command = command(session, script, session.config().command_environment.clone(), confinement)?;
     make_undoable(session, &command, call.cancel).await?;

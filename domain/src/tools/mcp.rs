@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::check_image;
+use super::prepare_image;
 use super::{Call, INTERRUPTED, MAX_RESULT_BYTES, Output, bash};
 use crate::mcp::{PATIENCE, Tool};
 use crate::text::{head, nearest};
@@ -72,7 +72,7 @@ pub async fn search(call: &Call<'_>, Search { query }: Search) -> Result<Output,
             ports::McpState::Ready | ports::McpState::Disabled => Ok(()),
         };
     }
-    Ok(Output::text(text.trim_end()))
+    Ok(Output::text(bash::bounded(call.session, &text)))
 }
 
 pub async fn call(call: &Call<'_>, Use { tool: name, arguments }: Use) -> Result<Output, String> {
@@ -100,8 +100,9 @@ pub async fn call(call: &Call<'_>, Use { tool: name, arguments }: Use) -> Result
 
     let mut output = Output { is_failure: result.is_error, ..Output::text(bash::bounded(session, &result.text)) };
     for encoded in result.images {
-        let bytes = STANDARD.decode(encoded).map_err(|_| "is not base64".to_owned());
-        let remark = match bytes.and_then(|bytes| check_image(&bytes)) {
+        let preparing =
+            session.outside.blocking(|_| prepare_image(&STANDARD.decode(encoded).or(Err("is not base64"))?));
+        let remark = match preparing.await {
             Ok((image, _)) if output.image.is_none() => output.image.insert(image).media_type.clone(),
             Ok(_) => "left out, since a result holds only one".to_owned(),
             Err(problem) => format!("left out, since it {problem}"),

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::{Call, Intent, Output};
 use crate::session::Session;
 use crate::text::nearest;
-pub use image::check as check_image;
+pub use image::prepare as prepare_image;
 pub use lines::fingerprint;
 
 const MAX_FOLDER_ENTRIES: usize = 500;
@@ -38,6 +38,10 @@ pub fn attach(session: &Session, written: &Path) -> Result<Attachment, String> {
     let path = path.map_err(|error| format!("{}: {error}", written.display()))?;
     let (output, name) =
         (read(session, &path, lines::Window::new(None, None), &Cancel::default())?, session.project.show(&path));
+    let is_text = output.image.is_none() && session.outside.files.kind(&path) != Ok(FileKind::Folder);
+    if is_text && !output.view.as_ref().is_some_and(|view| view.whole) {
+        session.hub.inform(format!("{name} is long, so only a part of it is attached. The model can read the rest."));
+    }
     Ok(match output.image {
         Some(image) => Attachment::Image { name, image },
         None => Attachment::File {
@@ -59,11 +63,8 @@ fn read(session: &Session, path: &Path, window: lines::Window, cancel: &Cancel) 
     if image::is_image(path, &start) {
         let bytes =
             files.read(path, image::MAX_BYTES).map_err(|error| format!("{name}: {error}; make a smaller copy"))?;
-        let (image, size) = image::check(&bytes).map_err(|problem| format!("{name} {problem}."))?;
-        return Ok(Output {
-            image: Some(image),
-            ..Output::text(format!("Image {name}, {}x{}.", size.width, size.height))
-        });
+        let (image, size) = image::prepare(&bytes).map_err(|problem| format!("{name} {problem}."))?;
+        return Ok(Output { image: Some(image), ..Output::text(format!("Image {name}, {size}.")) });
     }
     if start.contains(&0) && encoding_rs::Encoding::for_bom(&start).is_none() {
         return Err(format!("{name} is a binary file. Inspect it with a command, such as `file` or `xxd`."));

@@ -13,15 +13,15 @@ pub struct Arguments {
 }
 
 pub async fn run(call: &Call<'_>, Arguments { name, file }: Arguments) -> Result<Output, String> {
-    let text = match file.filter(|file| !file.is_empty()) {
-        None => call.look(move |session, _| session.family.skills.load(&*session.outside.files, &name)).await?,
-        Some(file) => {
-            let path = call
-                .look(move |session, _| session.family.skills.locate(&*session.outside.files, &name, &file))
-                .await?;
-            permissions::clear_read(call, &path).await?;
-            call.look(move |session, _| skills::read(&*session.outside.files, &path)).await?
-        }
+    let Some(file) = file.filter(|file| !file.is_empty()) else {
+        // Instructions with their middle cut out would mislead.
+        return call
+            .look(move |session, _| session.family.skills.load(&*session.outside.files, &name))
+            .await
+            .map(Output::text);
     };
+    let path = call.look(move |session, _| session.family.skills.locate(&*session.outside.files, &name, &file)).await?;
+    permissions::clear_read(call, &path).await?;
+    let text = call.look(move |session, _| skills::read(&*session.outside.files, &path)).await?;
     Ok(Output::text(bounded(call.session, &text)))
 }

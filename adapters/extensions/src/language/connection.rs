@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use url::Url;
 
-use super::framing;
+use super::framing::{self, End};
 use crate::child::output_of;
 
 /// A result, or the protocol's error object.
@@ -41,7 +41,12 @@ impl Connection {
         let (heard, (mut output, last_words)) = (watch::Sender::default(), output_of("language server", events));
         let (own, replies): (watch::Sender<Heard>, _) = (heard.clone(), input.clone());
         let reader = tokio::spawn(async move {
-            while let Some(message) = framing::read(&mut output).await {
+            let obituary = loop {
+                let message = match framing::read(&mut output).await {
+                    Ok(message) => message,
+                    Err(End::Closed) => break last_words.obituary(),
+                    Err(End::TooLong) => break "its message was over the limit of 64 MiB".to_owned(),
+                };
                 match (message.get("id"), message.get("method")) {
                     (Some(id), Some(_)) => {
                         let reply = json!({"jsonrpc": "2.0", "id": id, "result": result_for(&message, &options)});
@@ -49,8 +54,8 @@ impl Connection {
                     }
                     _ => own.send_modify(|heard| heard.take(message)),
                 }
-            }
-            own.send_modify(|heard| heard.obituary = Some(last_words.obituary()));
+            };
+            own.send_modify(|heard| heard.obituary = Some(obituary));
         });
         Self { input, heard, last_id: AtomicU64::new(0), reader }
     }

@@ -80,6 +80,7 @@ pub fn explain(error: &ProviderError, model: &Model) -> String {
             Some(wait) => format!("{provider} asks for a wait of {} s: {words}. Try again then.", wait.as_secs()),
             None => format!("{provider} failed {MAX_ATTEMPTS} times: {words}. The session is saved; try again later."),
         },
+        Fault::Endless => format!("{id} did not stop: {words}. Set its `max_output_tokens`, or choose another model."),
         Fault::ImageRejected | Fault::ReasoningRejected | Fault::Rejected => {
             format!("{provider} refused the request: {words}")
         }
