@@ -16,6 +16,16 @@ pub fn prose(kilobytes: usize) -> String {
     ANSWER.repeat(kilobytes * 1000 / ANSWER.len())
 }
 
+/// With a camera's grain, so that it is as heavy as a real one.
+pub fn photo(megapixels: usize) -> Vec<u8> {
+    let (side, mut grain, mut bytes) =
+        ((megapixels * 1_000_000).isqrt() as u32, fastrand::Rng::with_seed(1), Vec::new());
+    let picture =
+        image::RgbImage::from_fn(side, side, |x, y| [x, y, x + y].map(|at| (at / 64) as u8 ^ grain.u8(..32)).into());
+    picture.write_to(&mut std::io::Cursor::new(&mut bytes), image::ImageFormat::Jpeg).unwrap();
+    bytes
+}
+
 /// One reply with this many calls.
 pub fn calls(count: usize, tool: &str, arguments: impl Fn(usize) -> Value) -> Step {
     let mut reply = Step::says("").reply();

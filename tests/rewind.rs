@@ -30,6 +30,18 @@ fn a_turn_of_edits_deletions_and_commands_is_rewound_to_the_same_bytes() {
     }
 }
 
+#[test]
+fn an_old_hard_link_stays_and_a_new_one_is_not_written_through() {
+    let bench = Bench::new([Step::edit("one", "old", "new"), Step::bash("ln -f ignored linked")]);
+    bench.sh("echo old >one; ln one ../two; echo ignored >.gitignore; echo mine >ignored; echo own >linked").success();
+    bench.run(&["run", "go"]).success();
+    bench.run(&["rewind"]).success();
+    assert_eq!(
+        ["one", "../two", "ignored", "linked"].map(|name| bench.text(name)),
+        ["old\n", "old\n", "mine\n", "own\n"]
+    );
+}
+
 /// Commands that may fail, over a few names that keep changing kind.
 fn mischief(random: &mut fastrand::Rng) -> String {
     let names = ["a", "b", "a/a", "a/b", "b/a", "a/b/a", "'c d'"];

@@ -59,7 +59,8 @@ impl Task {
     pub fn check(&self, bench: &Bench) {
         if let Work::Turn(Turn { span: Span::PromptToEnd | Span::LaunchToEnd, .. }) = self.work {
             let log = std::fs::read_to_string(bench.logs().last().unwrap()).unwrap();
-            let failure = log.lines().find(|line| line.contains(r#""success":false"#) || line.contains(r#""failed""#));
+            let signs = [r#""success":false"#, r#""failed""#, "is not checked"];
+            let failure = log.lines().find(|line| signs.iter().any(|sign| line.contains(sign)));
             assert_eq!(failure, None);
         }
     }

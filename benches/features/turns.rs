@@ -49,9 +49,9 @@ pub const ALL: &[Feature] = &[
         bench.put("big.rs", code(size));
         one(Step::calls("read", json!({"path": "big.rs", "offset": size * 20})))
     }),
-    ("`read` an image of N KB", 30, 3500, |bench, size| {
-        bench.put("a.gif", [&b"GIF89a\x10\0\x10\0"[..], &vec![0; size * 1000], b";"].concat());
-        one(Step::read("a.gif"))
+    ("`read` a photo of N megapixels", 1, 48, |bench, size| {
+        bench.put("a.jpg", inputs::photo(size));
+        one(Step::read("a.jpg"))
     }),
     ("`read` in N folders with guides", 1, 200, |bench, count| {
         (0..count).for_each(|n| bench.put(&format!("d{n}/AGENTS.md"), prose(1)));
@@ -62,8 +62,8 @@ pub const ALL: &[Feature] = &[
     }),
     ("`edit` N KB", 100, 100_000, |_, size| edit(size)),
     ("`edit` N KB, with a language server", 10, 1000, |bench, size| {
-        let server = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/features/language_server.sh");
-        bench.set("/language_servers/own", json!({"command": "bash", "args": [server], "extensions": ["rs"]}));
+        let command = concat!("bash '", env!("CARGO_MANIFEST_DIR"), "/benches/features/language_server.sh'");
+        bench.set("/language_servers/own", json!({"command": command, "extensions": ["rs"]}));
         edit(size)
     }),
     ("`grep` and `find` in N files", 500, 50_000, |bench, files| {

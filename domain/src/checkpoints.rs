@@ -164,7 +164,7 @@ fn count_lines(outside: &Outside, root: &Path, files: &mut [Change]) {
         let text = |state: &State| match state.as_ref().and_then(Node::content) {
             Some(id) => outside
                 .snapshots
-                .contents(root, std::slice::from_ref(id))
+                .contents(root, std::slice::from_ref(id), diff::MAX_DRAWN_BYTES as u64)
                 .pop()?
                 .ok()
                 .filter(|bytes| diff::is_drawable(bytes)),

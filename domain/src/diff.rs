@@ -8,7 +8,8 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 const CONTEXT_LINES: usize = 3;
-const MAX_DRAWN_BYTES: usize = 2 << 20;
+const BLOCK: usize = 64;
+pub const MAX_DRAWN_BYTES: usize = 2 << 20;
 /// Past this, the diff is still right but no longer the shortest.
 const PATIENCE: Duration = Duration::from_millis(200);
 
@@ -71,12 +72,28 @@ pub fn without_hunk(old: &[u8], new: &[u8], hunks: &str, hunk: usize) -> Option<
     Some(new.concat())
 }
 
+/// How many bytes are the same at the start of two rows of blocks. Whole blocks compare many times quicker than bytes do.
+fn shared<'a, Blocks: Iterator<Item = &'a [u8]>, Bytes: Iterator<Item = &'a u8>>(
+    old: Blocks,
+    new: Blocks,
+    bytes: impl Fn(&'a [u8]) -> Bytes,
+) -> usize {
+    let mut length = 0;
+    for (old, new) in old.zip(new) {
+        if old != new {
+            return length + bytes(old).zip(bytes(new)).take_while(|(a, b)| a == b).count();
+        }
+        length += old.len();
+    }
+    length
+}
+
 /// Cuts off the lines that both start and end with, bar the context. One edit in a huge file then costs little.
 fn trim_common<'a>(old: &'a str, new: &'a str) -> (usize, &'a str, &'a str) {
-    let prefix = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let prefix = shared(old.as_bytes().chunks(BLOCK), new.as_bytes().chunks(BLOCK), <[u8]>::iter);
     let start = memchr::memrchr_iter(b'\n', &old.as_bytes()[..prefix]).nth(CONTEXT_LINES).map_or(0, |at| at + 1);
-    let backwards = |text: &'a str| text.as_bytes()[prefix..].iter().rev();
-    let suffix = backwards(old).zip(backwards(new)).take_while(|(a, b)| a == b).count();
+    let backwards = |text: &'a str| text.as_bytes()[prefix..].rchunks(BLOCK);
+    let suffix = shared(backwards(old), backwards(new), |block| block.iter().rev());
     let shared_end = &old.as_bytes()[old.len() - suffix..];
     let cut = memchr::memchr_iter(b'\n', shared_end).nth(CONTEXT_LINES).map_or(0, |at| suffix - at - 1);
     (

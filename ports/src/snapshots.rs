@@ -34,13 +34,13 @@ pub trait Snapshots: Send + Sync {
     fn keep(&self, root: &Path, content: &[u8]) -> Result<BlobId, FileError>;
 
     /// From the store, or else from git.
-    fn contents(&self, root: &Path, ids: &[BlobId]) -> Vec<Result<Vec<u8>, FileError>>;
+    fn contents(&self, root: &Path, ids: &[BlobId], limit: u64) -> Vec<Result<Vec<u8>, FileError>>;
 
     /// What is at `path` now. No link is followed.
     fn look(&self, path: &Path, limit: u64) -> Result<Option<Node<Vec<u8>>>, FileError>;
 
-    /// Makes `path` exactly this. A folder is removed only if it is empty.
-    fn put(&self, path: &Path, node: &Option<Node<Vec<u8>>>) -> Result<(), FileError>;
+    /// Makes each path exactly this, in any order. A folder is removed only if it is empty.
+    fn put(&self, nodes: &[(PathBuf, Option<Node<Vec<u8>>>)]) -> Vec<Result<(), FileError>>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,6 +78,8 @@ pub struct Difference {
     pub after: Result<State, Unrecorded>,
     /// Set if the snapshot does not list the path.
     pub arrival: Option<Arrival>,
+    /// Another file has taken its place, and that has other names too.
+    pub is_relinked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,11 +160,14 @@ pub struct Change {
     /// Someone else changed it too, so `after` holds work that is not the turn's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_shared: bool,
+    /// It became a hard link to another file, which a write to this path would change too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_relinked: bool,
 }
 
 impl Change {
     pub fn new(path: PathBuf, before: State, after: State) -> Self {
-        Self { path, before, after, lines: None, is_shared: false }
+        Self { path, before, after, lines: None, is_shared: false, is_relinked: false }
     }
 
     pub fn is_of_folder(&self) -> bool {

@@ -21,4 +21,4 @@ pub use process::{GRACE, ProcessGroup};
 pub use protected::{Access, open_listed, open_protected, open_resolved, read_bounded, read_protected};
 pub use resolve::{name_for, resolve};
 pub use runtime::TokioRuntime;
-pub use spread::spread;
+pub use spread::{spread, spread_over};

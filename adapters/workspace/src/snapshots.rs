@@ -19,8 +19,8 @@ use ports::{BlobId, Comparison, FileError, Node, SnapshotId, Snapshots, State, T
 use crate::Git;
 use store::Store;
 
-/// No content that is asked for is larger.
-const MAX_BLOB_BYTES: u64 = 128 << 20;
+/// Each waits for the disk to take its file, and a disk takes many at once.
+const WRITERS: usize = 16;
 
 pub struct DiskSnapshots {
     folder: PathBuf,
@@ -87,13 +87,14 @@ impl Snapshots for DiskSnapshots {
         self.store(root).write(&id, content).map(|()| id)
     }
 
-    fn contents(&self, root: &Path, ids: &[BlobId]) -> Vec<Result<Vec<u8>, FileError>> {
+    fn contents(&self, root: &Path, ids: &[BlobId], limit: u64) -> Vec<Result<Vec<u8>, FileError>> {
         let store = self.store(root);
-        let mut contents: Vec<_> = ids.iter().map(|id| store.read(id, MAX_BLOB_BYTES)).collect();
+        let mut contents: Vec<_> = ids.iter().map(|id| store.read(id, limit)).collect();
+        let is_lacking = |content: &Result<_, _>| !matches!(content, Ok(_) | Err(FileError::TooLarge { .. }));
         let (lacking, slots): (Vec<_>, Vec<_>) =
-            ids.iter().zip(&mut contents).filter(|(_, content)| content.is_err()).unzip();
+            ids.iter().zip(&mut contents).filter(|(_, content)| is_lacking(content)).unzip();
         let mut slots = slots.into_iter();
-        self.git.blobs(root, &lacking, MAX_BLOB_BYTES, |content| {
+        self.git.blobs(root, &lacking, limit, |content| {
             slots.next().into_iter().zip([content]).for_each(|(slot, content)| *slot = content)
         });
         contents
@@ -103,8 +104,8 @@ impl Snapshots for DiskSnapshots {
         node::look(path, limit)
     }
 
-    fn put(&self, path: &Path, node: &Option<Node<Vec<u8>>>) -> Result<(), FileError> {
-        node::put(path, node.as_ref())
+    fn put(&self, nodes: &[(PathBuf, Option<Node<Vec<u8>>>)]) -> Vec<Result<(), FileError>> {
+        support::spread_over(WRITERS, nodes, || |(path, node): &(PathBuf, Option<_>)| node::put(path, node.as_ref()))
     }
 }
 

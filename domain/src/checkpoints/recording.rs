@@ -67,6 +67,7 @@ impl Recording {
             let before = recorded.remove(&path).unwrap_or(before);
             let name = format!("{}: ", path.display());
             let found = changes.files.binary_search_by(|change| change.path.cmp(&path));
+            let is_relinked = found.is_ok_and(|at| changes.files[at].is_relinked);
             let after = match found.map(|at| changes.files.remove(at).after).or_else(|_| keep(outside, root, &path)) {
                 Ok(after) => after,
                 Err(error) => {
@@ -79,7 +80,7 @@ impl Recording {
             is_shared |= !self.has_run_command && now() != written;
             if before != after {
                 let (Ok(at) | Err(at)) = found;
-                changes.files.insert(at, Change { is_shared, ..Change::new(path, before, after) });
+                changes.files.insert(at, Change { is_shared, is_relinked, ..Change::new(path, before, after) });
             }
         }
     }

@@ -1,14 +1,17 @@
 //! Puts paths into given states. All that can be checked is checked before the first is touched.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ports::{BlobId, Change, EngineError, FileError, Node, State};
+use ports::{BlobId, Change, EngineError, FileError, Node, State, relative_to};
 
+use super::MAX_KEPT_BYTES;
 use crate::Outside;
 
 /// Contents are fetched this many at a time, which bounds the memory.
 const BATCH: usize = 64;
+
+type Target = (PathBuf, Option<Node<Vec<u8>>>);
 
 /// Takes each path, in path order, from `before` to `after`. Gives the changes that were made: a folder that holds
 /// someone else's files stays. Blocks.
@@ -24,28 +27,27 @@ pub fn restore(outside: &Outside, root: &Path, mut changes: Vec<Change>) -> Resu
     if let Some(blocked) = changes.iter().find(|change| is_blocked(change)) {
         return Err(refuse(&blocked.path, "it is now a folder with other files in it"));
     }
-    for_each_target(outside, root, &changes, |path, node| {
-        node.map(drop).map_err(|_| refuse(path, "its saved copy is missing or damaged"))
-    })?;
-
-    let put = |path: &Path, node: Result<Option<Node<Vec<u8>>>, FileError>| {
-        let cut_short = |error| {
-            EngineError::failed(format!(
-                "{}: {error}. Mend that, and the same rewind finishes the rest",
-                path.display()
-            ))
-        };
-        node.and_then(|node| outside.snapshots.put(&root.join(path), &node)).map_err(cut_short)
-    };
-    changes.iter().rev().filter(|change| change.after.is_none()).try_for_each(|change| put(&change.path, Ok(None)))?;
-    // A folder must be writable until its files are in it.
-    let open = |node| if let Node::Folder { mode } = node { Node::Folder { mode: mode | 0o700 } } else { node };
-    for_each_target(outside, root, &changes, |path, node| put(path, node.map(|node| Some(open(node)))))?;
-    for change in changes.iter().rev() {
-        if let Some(Node::Folder { mode }) = change.after {
-            put(&change.path, Ok(Some(Node::Folder { mode })))?;
-        }
+    let filled: Vec<_> =
+        changes.iter().filter(|change| change.after.iter().any(|node| node.content().is_some())).collect();
+    for batch in filled.chunks(BATCH) {
+        fetch(outside, root, batch).map_err(|path| refuse(&path, "its saved copy is missing or damaged"))?;
     }
+
+    let put_one = |change: &Change, node| put(outside, root, &[(root.join(&change.path), node)]);
+    for change in changes.iter().rev().filter(|change| change.after.is_none() || change.is_relinked) {
+        put_one(change, None)?;
+    }
+    let folders = changes.iter().filter_map(|change| match change.after {
+        Some(Node::Folder { mode }) => Some((change, mode)),
+        _ => None,
+    });
+    // A folder must be writable until its files are in it.
+    folders.clone().try_for_each(|(change, mode)| put_one(change, Some(Node::Folder { mode: mode | 0o700 })))?;
+    for batch in filled.chunks(BATCH) {
+        let lost = |path: PathBuf| cut_short(&path, &FileError::NotFound);
+        put(outside, root, &fetch(outside, root, batch).map_err(lost)?)?;
+    }
+    folders.rev().try_for_each(|(change, mode)| put_one(change, Some(Node::Folder { mode })))?;
     Ok(changes)
 }
 
@@ -54,7 +56,7 @@ fn is_folder(state: &State) -> bool {
 }
 
 /// Whether nothing is left in the folder once these paths have gone.
-fn empties(outside: &Outside, folder: &Path, going: &HashSet<std::path::PathBuf>) -> bool {
+fn empties(outside: &Outside, folder: &Path, going: &HashSet<PathBuf>) -> bool {
     let entries = outside.files.list(folder).unwrap_or_default();
     entries.iter().all(|entry| {
         let path = folder.join(&entry.name);
@@ -62,18 +64,22 @@ fn empties(outside: &Outside, folder: &Path, going: &HashSet<std::path::PathBuf>
     })
 }
 
-fn for_each_target(
-    outside: &Outside,
-    root: &Path,
-    changes: &[Change],
-    visit: impl Fn(&Path, Result<Node<Vec<u8>>, FileError>) -> Result<(), EngineError>,
-) -> Result<(), EngineError> {
-    let targets: Vec<_> = changes.iter().filter_map(|change| Some((&change.path, change.after.as_ref()?))).collect();
-    targets.chunks(BATCH).try_for_each(|batch| {
-        let ids: Vec<BlobId> = batch.iter().filter_map(|(_, node)| node.content().cloned()).collect();
-        let mut contents = outside.snapshots.contents(root, &ids).into_iter();
-        batch.iter().try_for_each(|(path, node)| {
-            visit(path, node.try_map(|_| contents.next().unwrap_or(Err(FileError::NotFound))))
-        })
-    })
+/// What is to be at each of these paths. The error is one whose content is lacking.
+fn fetch(outside: &Outside, root: &Path, batch: &[&Change]) -> Result<Vec<Target>, PathBuf> {
+    let ids: Vec<BlobId> = batch.iter().flat_map(|change| &change.after).filter_map(Node::content).cloned().collect();
+    let mut contents = outside.snapshots.contents(root, &ids, MAX_KEPT_BYTES).into_iter();
+    let target = |change: &&Change| {
+        let content = |_: &BlobId| contents.next().and_then(Result::ok).ok_or_else(|| change.path.clone());
+        Ok((root.join(&change.path), change.after.as_ref().map(|node| node.try_map(content)).transpose()?))
+    };
+    batch.iter().map(target).collect()
+}
+
+fn put(outside: &Outside, root: &Path, targets: &[Target]) -> Result<(), EngineError> {
+    let mut results = outside.snapshots.put(targets).into_iter().zip(targets);
+    results.try_for_each(|(result, (path, _))| result.map_err(|error| cut_short(relative_to(path, root), &error)))
+}
+
+fn cut_short(path: &Path, error: &FileError) -> EngineError {
+    EngineError::failed(format!("{}: {error}. Mend that, and the same rewind finishes the rest", path.display()))
 }

@@ -43,6 +43,7 @@ impl World {
             let state =
                 |tree: &BTreeMap<PathBuf, Vec<u8>>, path: &PathBuf| tree.get(path).and_then(|content| file(content));
             let differs = |path: &'_ PathBuf| Difference {
+                is_relinked: false,
                 path: path.clone(),
                 before: Ok(state(&old, path)),
                 after: Ok(state(&new, path)),
@@ -58,7 +59,7 @@ impl World {
         });
         snapshots.expect_release().return_const(());
         snapshots.expect_keep().returning(|_, content| Ok(id(content)));
-        snapshots.expect_contents().returning(move |_, ids| {
+        snapshots.expect_contents().returning(move |_, ids, _| {
             let lost = c.record().lost_content.map(|text| id(text.as_bytes()));
             let content = |id: &BlobId| {
                 (0..id.0.len()).step_by(2).map(|at| u8::from_str_radix(&id.0[at..at + 2], 16).unwrap()).collect()
@@ -70,12 +71,12 @@ impl World {
         snapshots.expect_look().returning(move |path, _| {
             Ok(d.disk.read(path, u64::MAX).ok().map(|content| Node::File { mode: 0o644, content }))
         });
-        snapshots.expect_put().returning(move |path, node| {
-            match node.as_ref().and_then(Node::content) {
+        snapshots.expect_put().returning(move |nodes| {
+            let put = |(path, node): &(PathBuf, Option<Node<Vec<u8>>>)| match node.as_ref().and_then(Node::content) {
                 Some(content) => e.disk.set(path, super::Node::File(content.clone())),
                 None => e.disk.remove(path),
-            }
-            Ok(())
+            };
+            nodes.iter().map(put).map(Ok).collect()
         });
         snapshots
     }

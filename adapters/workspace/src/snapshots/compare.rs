@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use ports::{Arrival, Comparison, Difference};
@@ -25,6 +26,9 @@ pub fn compare(root: &Path, before: &Manifest, after: &Manifest) -> Comparison {
     let is_same = |(old, new): (&Entry, &Entry)| {
         old.stat == new.stat && (old.hash() == new.hash() || old.hash().zip(new.hash()).is_none())
     };
+    let has_other_names = |entry: &Entry| {
+        root.join(entry.path()).symlink_metadata().is_ok_and(|found| found.is_file() && found.nlink() > 1)
+    };
     let difference = |(old, new): (Option<&Entry>, Option<&Entry>)| {
         let entry = old.or(new).filter(|_| !old.zip(new).is_some_and(is_same))?;
         let [before, after] = [old, new].map(|entry| entry.map(Entry::node).transpose());
@@ -33,6 +37,9 @@ pub fn compare(root: &Path, before: &Manifest, after: &Manifest) -> Comparison {
             before,
             after,
             arrival: old.is_none().then(|| arrival(entry)),
+            is_relinked: old
+                .zip(new)
+                .is_some_and(|(old, new)| old.stat.inode != new.stat.inode && has_other_names(new)),
         })
     };
     let passed_over = before.ignored.iter().map(|path| Path::new(OsStr::from_bytes(path)));

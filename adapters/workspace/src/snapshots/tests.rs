@@ -59,7 +59,8 @@ impl Fixture {
     }
 
     fn befores(&self, changes: &[Difference]) -> Vec<(String, Option<String>)> {
-        let text = |id| String::from_utf8(self.snapshots.contents(&self.tree.root, &[id]).remove(0).unwrap()).unwrap();
+        let text =
+            |id| String::from_utf8(self.snapshots.contents(&self.tree.root, &[id], 1000).remove(0).unwrap()).unwrap();
         changes.iter().map(|change| (change.path.display().to_string(), old_content(change).map(text))).collect()
     }
 
@@ -228,8 +229,8 @@ fn a_damaged_copy_counts_as_missing_and_no_write_passes_a_link() {
     let (root, snapshots) = (&fixture.tree.root, &fixture.snapshots);
     let id = snapshots.keep(root, b"text").unwrap();
     fixture.sh("for f in home/checkpoints/*/objects/*/*; do printf txet >$f; done");
-    assert_eq!(snapshots.contents(root, &[id]), [Err(FileError::NotFound)]);
-    assert!(snapshots.put(&root.join("link/a"), &Some(Node::File { mode: 0o644, content: Vec::new() })).is_err());
+    assert_eq!(snapshots.contents(root, &[id], 1000), [Err(FileError::NotFound)]);
+    assert!(snapshots.put(&[(root.join("link/a"), Some(Node::File { mode: 0o644, content: Vec::new() }))])[0].is_err());
     assert_eq!(fixture.sh("ls real"), "");
 }
 

@@ -15,6 +15,8 @@ pub struct Change {
     lines: Option<(usize, usize)>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     shared: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    relinked: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,23 +36,23 @@ pub enum Cut {
 }
 
 impl From<model::Change> for Change {
-    fn from(model::Change { path, before, after, lines, is_shared }: model::Change) -> Self {
+    fn from(model::Change { path, before, after, lines, is_shared, is_relinked }: model::Change) -> Self {
         let node = |node: model::Node<BlobId>| match node {
             model::Node::File { mode, content } => Node::File { mode, content: content.0 },
             model::Node::Link { content } => Node::Link { content: content.0 },
             model::Node::Folder { mode } => Node::Folder { mode },
         };
-        Self { path, before: before.map(node), after: after.map(node), lines, shared: is_shared }
+        Self { path, before: before.map(node), after: after.map(node), lines, shared: is_shared, relinked: is_relinked }
     }
 }
 
 impl From<Change> for model::Change {
-    fn from(Change { path, before, after, lines, shared }: Change) -> Self {
+    fn from(Change { path, before, after, lines, shared, relinked }: Change) -> Self {
         let node = |node| match node {
             Node::File { mode, content } => model::Node::File { mode, content: BlobId(content) },
             Node::Link { content } => model::Node::Link { content: BlobId(content) },
             Node::Folder { mode } => model::Node::Folder { mode },
         };
-        Self { path, before: before.map(node), after: after.map(node), lines, is_shared: shared }
+        Self { path, before: before.map(node), after: after.map(node), lines, is_shared: shared, is_relinked: relinked }
     }
 }
