@@ -34,13 +34,13 @@ proptest! {
     }
 
     #[test]
-    fn taking_back_every_hunk_gives_the_old_file(old in "([abc]?\r?\n){0,30}a?", new in "([abc]?\r?\n){0,30}a?") {
-        let mut current = new.into_bytes();
+    fn taking_back_every_hunk_gives_the_old_file(old in "([abc]?\r?\n){0,30}a?", new in "([abc]?\r?\n){0,30}a?", start in "[a\n]{0,200}", end in "([a\n]{0,200})?") {
+        let (old, mut current) = (format!("{start}{old}{end}"), format!("{start}{new}{end}").into_bytes());
         for _ in 0..40 {
             let hunks = between(&old, str::from_utf8(&current).unwrap()).hunks;
             current = without_hunk(old.as_bytes(), &current, &hunks, 0).unwrap_or(current);
         }
-        prop_assert_eq!(between(&old, str::from_utf8(&current).unwrap()).hunks, "");
+        prop_assert_eq!(current, old.into_bytes());
     }
 
     #[test]
