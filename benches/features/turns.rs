@@ -34,7 +34,7 @@ pub const ALL: &[Feature] = &[
     }),
     ("A prompt of N KB", 1, 5000, |_, size| Turn { prompt: code(size), ..Turn::of([]) }.task()),
     ("A reply of N KB in one code block", 1, 1000, |_, size| {
-        one(Step::says(&format!("```rust\n{}```\ndone", code(size))))
+        one(Step::says(&format!("```rust\n{}```\ndone", code(size))).rendered("chat"))
     }),
     ("Reasoning and prose of N KB each", 1, 1000, |bench, size| reply_on("chat", bench, size)),
     ("The same on the Responses API", 1, 1000, |bench, size| reply_on("responses", bench, size)),
@@ -119,7 +119,7 @@ fn from_launch(turn: Turn) -> Task {
 
 fn reply_on(api: &str, bench: &mut Bench, kilobytes: usize) -> Task {
     bench.set("/providers/test/api", json!(api));
-    one(Step::says(&(prose(kilobytes) + "done")).thinking(&prose(kilobytes)))
+    one(Step::says(&(prose(kilobytes) + "done")).thinking(&prose(kilobytes)).rendered(api))
 }
 
 fn steps(count: usize) -> Task {

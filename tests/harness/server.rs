@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 
 use super::wire;
 
+const STREAM_HEAD: &str = "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-type: text/event-stream\r\n\r\n";
+
 #[derive(Clone, Default)]
 pub struct Reply {
     pub thinking: String,
@@ -30,6 +32,8 @@ pub enum Step {
     /// In pieces of sizes that follow from the seed. Unless it is whole, it ends at a byte that does too.
     Mangled(Reply, Ending, u64),
     Status(u16, Value),
+    /// The bytes of a stream.
+    Rendered(Arc<String>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,6 +79,12 @@ impl Step {
 
     pub fn thinking(self, thinking: &str) -> Self {
         Self::Reply(Reply { thinking: thinking.into(), ..self.reply() })
+    }
+
+    /// Spares the server all work while the clock runs.
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn rendered(self, api: &str) -> Self {
+        Self::Rendered(Arc::new(wire::events(wire::route(api), &self.reply(), 0).concat()))
     }
 
     pub fn cut_by_length(self) -> Self {
@@ -170,10 +180,11 @@ impl Server {
             Step::Status(status, body) => {
                 return write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\nretry-after-ms: 1\r\n\r\n{body}");
             }
+            Step::Rendered(events) => return write!(stream, "{STREAM_HEAD}{events}"),
             Step::Reply(reply) | Step::Trickle(reply) | Step::Mangled(reply, ..) => (reply, None),
             Step::CutAfter(reply, words) | Step::StallAfter(reply, words, _) => (reply, Some(*words)),
         };
-        stream.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-type: text/event-stream\r\n\r\n")?;
+        stream.write_all(STREAM_HEAD.as_bytes())?;
         if let Step::Mangled(_, ending, seed) = step {
             return mangle(stream, wire::events(&route, reply, number).concat().as_bytes(), ending, seed);
         }

@@ -6,6 +6,15 @@ use super::server::Reply;
 
 pub const APIS: [&str; 4] = ["chat", "responses", "messages", "gemini"];
 
+const CHAT: &str = "/v1/chat/completions";
+const RESPONSES: &str = "/v1/responses";
+const MESSAGES: &str = "/v1/messages";
+const GEMINI: &str = "/v1/models/model:streamgeneratecontent?alt=sse";
+
+pub fn route(api: &str) -> &'static str {
+    [CHAT, RESPONSES, MESSAGES, GEMINI][APIS.iter().position(|known| *known == api).unwrap()]
+}
+
 /// The server-sent events of a reply to the request with this number.
 pub fn events(route: &str, reply: &Reply, number: usize) -> Vec<String> {
     let calls = reply
@@ -16,16 +25,14 @@ pub fn events(route: &str, reply: &Reply, number: usize) -> Vec<String> {
     let calls: Vec<_> = calls.collect();
     let typed = |event: Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
     match route {
-        "/v1/chat/completions" => chat(reply, &calls)
+        CHAT => chat(reply, &calls)
             .iter()
             .map(|chunk| format!("data: {chunk}\n\n"))
             .chain(["data: [DONE]\n\n".into()])
             .collect(),
-        "/v1/responses" => responses(reply, &calls).into_iter().map(typed).collect(),
-        "/v1/messages" => messages(reply, &calls).into_iter().map(typed).collect(),
-        "/v1/models/model:streamgeneratecontent?alt=sse" => {
-            gemini(reply, &calls).iter().map(|chunk| format!("data: {chunk}\r\n\r\n")).collect()
-        }
+        RESPONSES => responses(reply, &calls).into_iter().map(typed).collect(),
+        MESSAGES => messages(reply, &calls).into_iter().map(typed).collect(),
+        GEMINI => gemini(reply, &calls).iter().map(|chunk| format!("data: {chunk}\r\n\r\n")).collect(),
         _ => panic!("no such route: {route}"),
     }
 }

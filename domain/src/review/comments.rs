@@ -16,9 +16,10 @@ const MAX_TEXT_BYTES: usize = 64 << 10;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub fn is_asked_for(prompt: &str) -> bool {
-    prompt
-        .split_whitespace()
-        .any(|word| word.trim_start_matches('(').trim_end_matches(['.', ',', ':', ';', '!', '?', ')']) == COMMENTS_TAG)
+    let is_tag =
+        |word: &str| word.trim_start_matches('(').trim_end_matches(['.', ',', ':', ';', '!', '?', ')']) == COMMENTS_TAG;
+    // A long paste is searched far quicker than it is split.
+    prompt.contains(COMMENTS_TAG) && prompt.split_whitespace().any(is_tag)
 }
 
 pub fn is_only_the_tag(prompt: &str) -> bool {

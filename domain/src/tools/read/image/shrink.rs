@@ -36,10 +36,11 @@ pub fn to_fit(bytes: &[u8], limit: usize) -> ImageResult<Small> {
 }
 
 fn within(side: u32, picture: DynamicImage) -> DynamicImage {
-    if picture.width().max(picture.height()) > side {
-        picture.resize(side, side, FilterType::Triangle)
-    } else {
-        picture
+    match picture.width().max(picture.height()) {
+        longest if longest <= side => picture,
+        // Far quicker and lighter, and as sharp where each pixel stands for so many.
+        longest if longest >= 3 * side => picture.thumbnail(side, side),
+        _ => picture.resize(side, side, FilterType::Triangle),
     }
 }
 
