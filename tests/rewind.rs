@@ -42,6 +42,18 @@ fn an_old_hard_link_stays_and_a_new_one_is_not_written_through() {
     );
 }
 
+#[test]
+fn a_hard_link_in_a_deleted_files_place_or_under_a_revert_is_not_written_through() {
+    let bench = Bench::new([Step::bash("rm b"), Step::says("ok"), Step::bash("ln a b")]);
+    bench.sh(&format!("echo A >a; echo B >b; {COMMIT}")).success();
+    bench.sh("$MAGI run go; $MAGI run --continue go; $MAGI rewind --turns 2").success();
+    assert_eq!(bench.text("a") + &bench.text("b"), "A\nB\n");
+
+    bench.sh("ln -f a b").success();
+    bench.screen(&[]).shows("Say what to do").send("/diff\r").shows("hunk 1 of").send("u").shows("is reverted");
+    assert_eq!(bench.text("a") + &bench.text("b"), "A\nB\n");
+}
+
 /// Commands that may fail, over a few names that keep changing kind.
 fn mischief(random: &mut fastrand::Rng) -> String {
     let names = ["a", "b", "a/a", "a/b", "b/a", "a/b/a", "'c d'"];

@@ -30,7 +30,7 @@ pub const LIMITS: SnapshotLimits = SnapshotLimits {
     held_for: Duration::from_secs(30 * 24 * 3600),
 };
 /// The largest file that a tool can change.
-const MAX_KEPT_BYTES: u64 = 128 << 20;
+pub const MAX_KEPT_BYTES: u64 = 128 << 20;
 /// Lines are counted in this many files of a turn.
 const MAX_COUNTED: usize = 200;
 

@@ -188,7 +188,9 @@ impl Models {
         for base_url in &entry.base_urls {
             let endpoint = Endpoint { base_url: base_url.clone(), ..endpoint.clone() };
             let answer = self.outside.within(limit, self.outside.providers.list_models(&endpoint)).await;
-            result = answer.unwrap_or_else(|| Err(ProviderError::new(Fault::Unreachable, "it did not answer in time")));
+            result = answer.unwrap_or_else(|| {
+                Err(ProviderError::new(Fault::Unreachable, format!("it did not answer in {limit:?}")))
+            });
             if result.is_ok() {
                 lock(&self.addresses).insert(entry.name.clone(), base_url.clone());
                 break;
@@ -222,7 +224,8 @@ impl Models {
         }
         let failed = |how: &str| EngineError::failed(format!("the key command of {provider} {how}: {command}"));
         let output = self.outside.within(KEY_COMMAND_TIME, self.output_of(command)).await;
-        let output = output.ok_or_else(|| failed(&format!("took more than {KEY_COMMAND_TIME:?}")))?.unwrap_or_default();
+        let output = output.ok_or_else(|| failed(&format!("took more than {KEY_COMMAND_TIME:?}")))?;
+        let output = output.map_err(|cause| failed(&format!("failed ({cause})")))?;
         let line = output.lines().map(str::trim).find(|line| !line.is_empty());
         let key = Secret::new(line.ok_or_else(|| failed("failed or printed nothing"))?);
         self.secrets.learn([key.expose()]);
@@ -230,11 +233,12 @@ impl Models {
         Ok(key)
     }
 
-    async fn output_of(&self, command: &str) -> Option<String> {
+    /// Nothing, unless it passed.
+    async fn output_of(&self, command: &str) -> Result<String, String> {
         let (script, environment) = (command.to_owned(), self.environment.clone());
         let command = ShellCommand { script, folder: "/".into(), environment, confinement: None };
-        let ended = self.outside.run_to_end(command, String::new()).await.ok()?;
-        (ended.exit == Exit::Code(0)).then_some(ended.output)
+        let ended = self.outside.run_to_end(command, String::new()).await?;
+        Ok(if ended.exit == Exit::Code(0) { ended.output } else { String::new() })
     }
 }
 

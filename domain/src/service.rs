@@ -23,6 +23,7 @@ use crate::session::{Config, Habits, Session};
 use crate::{Outside, mcp, permissions, settings, summaries};
 
 /// Of the prompts that can be recalled.
+const MAX_KEY_BYTES: usize = 16 << 10;
 const MAX_HISTORY_BYTES: u64 = 1 << 20;
 
 /// Serves one launch, with one current session at a time.
@@ -188,6 +189,9 @@ impl SessionEngine {
         if matches!(&credential, Some(Credential::Key(key)) if key.expose().is_empty() || key.expose().contains(char::is_whitespace))
         {
             return Err(EngineError::usage("a key is one word, and this is not"));
+        }
+        if matches!(&credential, Some(Credential::Key(key)) if key.expose().len() > MAX_KEY_BYTES) {
+            return Err(EngineError::usage("the key is over the limit of 16 KiB"));
         }
         let saving = self.outside.blocking(move |outside| {
             credential.map_or(Ok(()), |credential| outside.profile.save_credential(&name, credential))?;

@@ -76,8 +76,8 @@ pub use sessions::{
 pub use settings::{Credential, Mode, Profile};
 pub use shell::{Exit, Pipes, Quota, SavedOutput, Shell, ShellCommand, ShellEvent, ShellStream};
 pub use snapshots::{
-    Arrival, BlobId, Change, Changes, Comparison, Difference, Node, SnapshotId, SnapshotLimits, Snapshots, State, Tree,
-    Unrecorded,
+    Arrival, BlobId, Change, Changes, Comparison, Difference, Node, Placement, SnapshotId, SnapshotLimits, Snapshots,
+    State, Tree, Unrecorded,
 };
 pub use validator::Validator;
 pub use web::{Web, WebReply, WebRequest};

@@ -40,7 +40,15 @@ pub trait Snapshots: Send + Sync {
     fn look(&self, path: &Path, limit: u64) -> Result<Option<Node<Vec<u8>>>, FileError>;
 
     /// Makes each path exactly this, in any order. A folder is removed only if it is empty.
-    fn put(&self, nodes: &[(PathBuf, Option<Node<Vec<u8>>>)]) -> Vec<Result<(), FileError>>;
+    fn put(&self, placements: &[Placement]) -> Vec<Result<(), FileError>>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placement {
+    pub path: PathBuf,
+    pub node: Option<Node<Vec<u8>>>,
+    /// If the file that is there has hard links, they get the content too.
+    pub keeps_links: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,8 +86,8 @@ pub struct Difference {
     pub after: Result<State, Unrecorded>,
     /// Set if the snapshot does not list the path.
     pub arrival: Option<Arrival>,
-    /// Another file has taken its place, and that has other names too.
-    pub is_relinked: bool,
+    /// It has hard links, and was changed in place.
+    pub keeps_links: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,14 +168,14 @@ pub struct Change {
     /// Someone else changed it too, so `after` holds work that is not the turn's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_shared: bool,
-    /// It became a hard link to another file, which a write to this path would change too.
+    /// It was changed in place under all of its hard links, and goes back that way. Else the other names are left alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_relinked: bool,
+    pub keeps_links: bool,
 }
 
 impl Change {
     pub fn new(path: PathBuf, before: State, after: State) -> Self {
-        Self { path, before, after, lines: None, is_shared: false, is_relinked: false }
+        Self { path, before, after, lines: None, is_shared: false, keeps_links: false }
     }
 
     pub fn is_of_folder(&self) -> bool {

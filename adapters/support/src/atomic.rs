@@ -57,6 +57,13 @@ pub fn replace_file(path: &Path, content: &[u8], new_file: NewFile) -> Result<()
     Ok(overwrite(&old, metadata.len(), content)?)
 }
 
+/// Puts a new, private file under this name. The old one's other names keep its content.
+pub fn replace_name(path: &Path, content: &[u8]) -> Result<(), FileError> {
+    let (folder, name) = exact::split(path)?;
+    let folder = exact::open_folder(folder, false).map_err(io::Error::from)?;
+    Ok(Temporary::create(&folder, 0o600)?.commit(content, name)?)
+}
+
 /// A file beside the real one, which is removed unless it takes its place.
 struct Temporary<'a> {
     folder: &'a OwnedFd,

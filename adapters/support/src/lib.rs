@@ -12,7 +12,7 @@ mod runtime;
 mod spread;
 mod undertaker;
 
-pub use atomic::{NewFile, replace_file};
+pub use atomic::{NewFile, replace_file, replace_name};
 pub use exact::open_folder;
 pub use http::{Http, install_cryptography, read_up_to, root_cause};
 pub use lines::bounded_lines;

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ports::{BlobId, Comparison, FileError, Node, SnapshotId, Snapshots, State, Tree};
+use ports::{BlobId, Comparison, FileError, Node, Placement, SnapshotId, Snapshots, State, Tree};
 
 use crate::Git;
 use store::Store;
@@ -104,8 +104,8 @@ impl Snapshots for DiskSnapshots {
         node::look(path, limit)
     }
 
-    fn put(&self, nodes: &[(PathBuf, Option<Node<Vec<u8>>>)]) -> Vec<Result<(), FileError>> {
-        support::spread_over(WRITERS, nodes, || |(path, node): &(PathBuf, Option<_>)| node::put(path, node.as_ref()))
+    fn put(&self, placements: &[Placement]) -> Vec<Result<(), FileError>> {
+        support::spread_over(WRITERS, placements, || node::put)
     }
 }
 

@@ -35,13 +35,13 @@ fn secured(snapshots: &dyn Snapshots, tree: &Tree, snapshot: &SnapshotId) -> Res
 
 fn judge(Comparison { differences, gone }: Comparison) -> Changes {
     let Changes { mut files, mut left_out } = Changes::default();
-    for Difference { path, before, after, arrival, is_relinked } in differences {
+    for Difference { path, before, after, arrival, keeps_links } in differences {
         let mut leave_out = |reason| left_out.push(format!("{}: {reason}", path.display()));
         match (arrival.filter(was_there_unseen), before, after) {
             (Some(Arrival { is_touched: true, .. }), ..) => leave_out("it was ignored before"),
             (Some(_), ..) => {}
             (_, Ok(before), Ok(after)) if before == after => {}
-            (_, Ok(before), Ok(after)) => files.push(Change { is_relinked, ..Change::new(path, before, after) }),
+            (_, Ok(before), Ok(after)) => files.push(Change { keeps_links, ..Change::new(path, before, after) }),
             (_, Err(cause), _) | (_, _, Err(cause)) => leave_out(match cause {
                 Unrecorded::TooLarge => "it is too large",
                 Unrecorded::OverBudget => "the checkpoint was full",
@@ -74,7 +74,7 @@ mod tests {
     }
 
     fn changed(path: &str, before: Result<State, Unrecorded>) -> Difference {
-        Difference { path: path.into(), before, after: file("now"), arrival: None, is_relinked: false }
+        Difference { path: path.into(), before, after: file("now"), arrival: None, keeps_links: false }
     }
 
     /// The paths that can be rewound, and the words on the rest.

@@ -67,7 +67,8 @@ impl Recording {
             let before = recorded.remove(&path).unwrap_or(before);
             let name = format!("{}: ", path.display());
             let found = changes.files.binary_search_by(|change| change.path.cmp(&path));
-            let is_relinked = found.is_ok_and(|at| changes.files[at].is_relinked);
+            // A tool keeps them, but only a snapshot can tell what a command did.
+            let keeps_links = found.map_or(!self.has_run_command, |at| changes.files[at].keeps_links);
             let after = match found.map(|at| changes.files.remove(at).after).or_else(|_| keep(outside, root, &path)) {
                 Ok(after) => after,
                 Err(error) => {
@@ -80,7 +81,7 @@ impl Recording {
             is_shared |= !self.has_run_command && now() != written;
             if before != after {
                 let (Ok(at) | Err(at)) = found;
-                changes.files.insert(at, Change { is_shared, is_relinked, ..Change::new(path, before, after) });
+                changes.files.insert(at, Change { is_shared, keeps_links, ..Change::new(path, before, after) });
             }
         }
     }

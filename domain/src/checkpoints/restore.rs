@@ -3,15 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use ports::{BlobId, Change, EngineError, FileError, Node, State, relative_to};
+use ports::{BlobId, Change, EngineError, FileError, Node, Placement, State, relative_to};
 
 use super::MAX_KEPT_BYTES;
 use crate::Outside;
 
 /// Contents are fetched this many at a time, which bounds the memory.
 const BATCH: usize = 64;
-
-type Target = (PathBuf, Option<Node<Vec<u8>>>);
 
 /// Takes each path, in path order, from `before` to `after`. Gives the changes that were made: a folder that holds
 /// someone else's files stays. Blocks.
@@ -33,8 +31,8 @@ pub fn restore(outside: &Outside, root: &Path, mut changes: Vec<Change>) -> Resu
         fetch(outside, root, batch).map_err(|path| refuse(&path, "its saved copy is missing or damaged"))?;
     }
 
-    let put_one = |change: &Change, node| put(outside, root, &[(root.join(&change.path), node)]);
-    for change in changes.iter().rev().filter(|change| change.after.is_none() || change.is_relinked) {
+    let put_one = |change: &Change, node| put(outside, root, &[placement(root, change, node)]);
+    for change in changes.iter().rev().filter(|change| change.after.is_none()) {
         put_one(change, None)?;
     }
     let folders = changes.iter().filter_map(|change| match change.after {
@@ -65,19 +63,23 @@ fn empties(outside: &Outside, folder: &Path, going: &HashSet<PathBuf>) -> bool {
 }
 
 /// What is to be at each of these paths. The error is one whose content is lacking.
-fn fetch(outside: &Outside, root: &Path, batch: &[&Change]) -> Result<Vec<Target>, PathBuf> {
+fn fetch(outside: &Outside, root: &Path, batch: &[&Change]) -> Result<Vec<Placement>, PathBuf> {
     let ids: Vec<BlobId> = batch.iter().flat_map(|change| &change.after).filter_map(Node::content).cloned().collect();
     let mut contents = outside.snapshots.contents(root, &ids, MAX_KEPT_BYTES).into_iter();
     let target = |change: &&Change| {
         let content = |_: &BlobId| contents.next().and_then(Result::ok).ok_or_else(|| change.path.clone());
-        Ok((root.join(&change.path), change.after.as_ref().map(|node| node.try_map(content)).transpose()?))
+        Ok(placement(root, change, change.after.as_ref().map(|node| node.try_map(content)).transpose()?))
     };
     batch.iter().map(target).collect()
 }
 
-fn put(outside: &Outside, root: &Path, targets: &[Target]) -> Result<(), EngineError> {
-    let mut results = outside.snapshots.put(targets).into_iter().zip(targets);
-    results.try_for_each(|(result, (path, _))| result.map_err(|error| cut_short(relative_to(path, root), &error)))
+fn placement(root: &Path, change: &Change, node: Option<Node<Vec<u8>>>) -> Placement {
+    Placement { path: root.join(&change.path), node, keeps_links: change.keeps_links }
+}
+
+fn put(outside: &Outside, root: &Path, placements: &[Placement]) -> Result<(), EngineError> {
+    let mut results = outside.snapshots.put(placements).into_iter().zip(placements);
+    results.try_for_each(|(result, at)| result.map_err(|error| cut_short(relative_to(&at.path, root), &error)))
 }
 
 fn cut_short(path: &Path, error: &FileError) -> EngineError {

@@ -38,7 +38,7 @@ struct Net {
     last: State,
     /// Someone else had a hand in it.
     is_shared: bool,
-    is_relinked: bool,
+    keeps_links: bool,
 }
 
 /// Blocks.
@@ -141,11 +141,11 @@ fn plan(session: &Session, rewind: Rewind) -> Result<(Plan, Cut), EngineError> {
             (records, if conversation { Cut::From(first) } else { Cut::Nothing })
         }
     };
-    for (path, Net { first, last, is_shared, is_relinked }) in net_changes(records, &mut plan.left_out)? {
+    for (path, Net { first, last, is_shared, keeps_links }) in net_changes(records, &mut plan.left_out)? {
         let unreadable = |error| EngineError::failed(format!("nothing was rewound: {}: {error}", path.display()));
         let now = keep(&session.outside, &session.project.root, &path).map_err(unreadable)?;
         let (is_done, is_untouched) = (now == first, now == last && !is_shared);
-        let change = Change { is_relinked, ..Change::new(path, if is_done { last } else { now }, first) };
+        let change = Change { keeps_links, ..Change::new(path, if is_done { last } else { now }, first) };
         let standing = match (is_done, is_untouched || change.is_of_folder()) {
             (true, _) => Standing::Done,
             (_, true) => Standing::Clear,
@@ -176,12 +176,12 @@ fn net_changes(records: Vec<Option<Entry>>, left_out: &mut Vec<String>) -> Resul
             Some(Entry::Rewound { files, .. }) => (&files[..], false),
             _ => return Err(EngineError::failed("nothing was rewound: the log's record of those changes is damaged")),
         };
-        for Change { path, before, after, is_shared, is_relinked, .. } in files {
+        for Change { path, before, after, is_shared, keeps_links, .. } in files {
             let net = nets.entry(path.clone()).or_insert(Net {
                 first: before.clone(),
                 last: before.clone(),
                 is_shared: false,
-                is_relinked: false,
+                keeps_links: true,
             });
             // Where earlier changes have cancelled out, they are no part of this rewind.
             if net.first == net.last && !net.is_shared {
@@ -190,7 +190,7 @@ fn net_changes(records: Vec<Option<Entry>>, left_out: &mut Vec<String>) -> Resul
                 net.is_shared |= net.last != *before;
             }
             net.is_shared |= is_late || *is_shared;
-            net.is_relinked |= *is_relinked;
+            net.keeps_links &= *keeps_links;
             net.last.clone_from(after);
         }
     }

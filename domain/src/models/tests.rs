@@ -104,6 +104,19 @@ fn a_printed_key_stays_masked_when_the_settings_are_read_again_in_a_turn() {
 }
 
 #[test]
+fn output_is_not_shared_while_the_key_is_unknown_and_an_interrupted_command_never_starts() {
+    let shell = || Command::Shell { command: "own".into(), share: true };
+    let world = with_key_command("false", []);
+    world.open(SessionChoice::New).send(shell()).unwrap();
+    assert!(matches!(world.record().log.last(), Some(ports::Entry::Shell(run)) if !run.shared && run.output == "own"));
+
+    let world = with_key_command("hang", []);
+    let mut running = world.open(SessionChoice::New);
+    [shell(), Command::Interrupt].into_iter().for_each(|command| running.send(command).unwrap());
+    assert_eq!(world.record().commands.len(), 1);
+}
+
+#[test]
 fn a_key_command_that_hangs_is_named() {
     let refusal = with_key_command("hang", []).open(SessionChoice::New).prompt("go", Delivery::Steer).unwrap_err();
     assert_eq!(refusal.message, "the key command of local took more than 60s: hang");

@@ -156,8 +156,9 @@ impl Review {
                 .to_owned();
         let which = if side == Side::Old { "the old version of " } else { "" };
         let found = Texts { review: self, diffs: Vec::new() }.side(&scope, &path, side);
-        let (path, content) =
-            found.ok_or_else(|| EngineError::usage(format!("{which}{name} does not exist, or cannot be read")))?;
+        let (path, content) = found.ok_or_else(|| {
+            EngineError::usage(format!("{which}{name} does not exist, cannot be read, or is over the limit of 16 MiB"))
+        })?;
         let absent = || {
             EngineError::usage(format!(
                 "{which}{name} has no line {}; it has {}",

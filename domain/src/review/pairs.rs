@@ -7,6 +7,7 @@ use ports::{FileDiff, FileError, FileStatus, Node, State};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Review;
+use crate::checkpoints::MAX_KEPT_BYTES;
 use crate::diff::{self, Diff};
 
 const MAX_READ_BYTES: u64 = 16 << 20;
@@ -71,7 +72,7 @@ pub fn differing<'a>(
     let (snapshots, root) = (&review.outside.snapshots, &review.project.root);
     olds.chunks(BATCH).flat_map(move |olds| {
         let ids: Vec<_> = olds.iter().filter_map(|(_, state)| state.as_ref()?.content().cloned()).collect();
-        let mut contents = snapshots.contents(root, &ids, MAX_READ_BYTES).into_iter();
+        let mut contents = snapshots.contents(root, &ids, MAX_KEPT_BYTES).into_iter();
         olds.iter().filter_map(move |(path, state)| {
             let stored =
                 state.as_ref().map(|node| node.try_map(|_| contents.next().unwrap_or(Err(FileError::NotFound))));

@@ -14,6 +14,14 @@ fn input_past_a_limit_is_refused_before_anything_is_stored() {
         (prompt(format!("/compact {long}").as_str().into()), "8 MiB"),
         (prompt(Prompt { until: Some(long.clone()), .."go".into() }), "120 KiB"),
         (prompt(Prompt { attachments: vec!["a".into(); 1001], .."go".into() }), "1,000 files"),
+        (
+            Command::Login {
+                provider: "local".into(),
+                base_url: None,
+                credential: Some(Credential::Key(Secret::new(&long))),
+            },
+            "16 KiB",
+        ),
     ] {
         let refusal = running.send(command).unwrap_err().message;
         assert!(refusal.contains(&format!("over the limit of {limit}")), "{refusal}");

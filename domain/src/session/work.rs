@@ -19,11 +19,16 @@ use crate::review::comments;
 use crate::turn::{Conditions, Goal, Turn};
 use crate::{checkpoints, titles, tools};
 
+fn interrupted() -> EngineError {
+    EngineError::failed("interrupted")
+}
+
 impl Session {
     /// Once this returns, the prompt is in the log or waits for the running turn.
     pub async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
         input::check_limits(&prompt)?;
-        self.learn_key(&self.inbox.intake()).await?;
+        let intake = self.inbox.intake();
+        self.learn_key(&intake).await?;
         let session = self.clone();
         let mut input = match input::needs_files(&prompt) {
             true => {
@@ -31,12 +36,12 @@ impl Session {
                     session.learn_secrets();
                     Input::read(&session, prompt, delivery)
                 });
-                reading.await?
+                intake.guard(reading).await.ok_or_else(interrupted)??
             }
             false => Input::read(&session, prompt, delivery)?,
         };
         if let Wish::Answer(message) = &mut input.wish {
-            self.pass_hooks(message).await?;
+            self.pass_hooks(message, &intake).await?;
         }
         let Some((input, cancel)) = self.inbox.offer(input)? else { return Ok(()) };
         let turn = self.begin(input.wish, cancel).await?;
@@ -49,13 +54,13 @@ impl Session {
         if self.config().models.has_key_commands() { self.model_for_turn(cancel).await.map(drop) } else { Ok(()) }
     }
 
-    async fn pass_hooks(&self, message: &mut UserMessage) -> Result<(), EngineError> {
-        let (start, cancel) = (self.preamble.awaits_start_hooks().then_some(Moment::SessionStart), self.inbox.intake());
+    async fn pass_hooks(&self, message: &mut UserMessage, cancel: &Cancel) -> Result<(), EngineError> {
+        let start = self.preamble.awaits_start_hooks().then_some(Moment::SessionStart);
         for moment in start.into_iter().chain([Moment::Prompt]) {
             let facts = || json!({"prompt": message.text, "is_resumed": self.journal.is_stored()});
-            let verdict = hooks::run(self, moment, facts, &cancel).await;
+            let verdict = hooks::run(self, moment, facts, cancel).await;
             if cancel.is_cancelled() {
-                return Err(EngineError::failed("interrupted"));
+                return Err(interrupted());
             }
             if let Some(reason) = verdict.objection {
                 return Err(EngineError::failed(format!("a hook blocked the prompt: {reason}")));
@@ -127,7 +132,7 @@ impl Session {
             let (id, effort) = self.choose_model().await?;
             config.models.prepare(&id, effort).await
         };
-        let model = cancel.guard(preparing).await.ok_or_else(|| EngineError::failed("interrupted"))??;
+        let model = cancel.guard(preparing).await.ok_or_else(interrupted)??;
         if flags.max_cost_usd.is_some() && model.facts.price.is_none() {
             return Err(EngineError::usage(format!(
                 "--max-cost needs the price of {}: fetch it with `magi models`, or set its `price`",
@@ -178,7 +183,7 @@ impl Session {
         Ok(())
     }
 
-    pub fn shell(self: Arc<Self>, command: String, share: bool) -> Result<(), EngineError> {
+    pub fn shell(self: Arc<Self>, command: String, mut share: bool) -> Result<(), EngineError> {
         if !self.inbox.is_busy() {
             self.prepare_log(&format!("!{command}"))?;
         }
@@ -186,9 +191,9 @@ impl Session {
             self.inbox.start_shell().ok_or_else(|| EngineError::usage("your last command is still running"))?;
         self.hub.publish(Event::ShellStarted { command: command.clone(), at: self.outside.clock.now() });
         self.outside.clone().spawner.spawn(Box::pin(async move {
-            if share {
-                // The next prompt tells of a failure.
-                let _ = self.learn_key(&cancel).await;
+            if share && let Err(error) = self.learn_key(&cancel).await {
+                self.hub.inform(format!("The model will not see this, since its key could not be masked: {error}"));
+                share = false;
             }
             let session = self.clone();
             self.outside.blocking(move |_| session.learn_secrets()).await;

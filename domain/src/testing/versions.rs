@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use ports::mock::{MockComments, MockRepository, MockSnapshots};
-use ports::{Arrival, BlobId, Comparison, Difference, FileError, Node, SnapshotId, State};
+use ports::{Arrival, BlobId, Comparison, Difference, FileError, Node, Placement, SnapshotId, State};
 
 use super::World;
 
@@ -43,7 +43,7 @@ impl World {
             let state =
                 |tree: &BTreeMap<PathBuf, Vec<u8>>, path: &PathBuf| tree.get(path).and_then(|content| file(content));
             let differs = |path: &'_ PathBuf| Difference {
-                is_relinked: false,
+                keeps_links: false,
                 path: path.clone(),
                 before: Ok(state(&old, path)),
                 after: Ok(state(&new, path)),
@@ -72,7 +72,7 @@ impl World {
             Ok(d.disk.read(path, u64::MAX).ok().map(|content| Node::File { mode: 0o644, content }))
         });
         snapshots.expect_put().returning(move |nodes| {
-            let put = |(path, node): &(PathBuf, Option<Node<Vec<u8>>>)| match node.as_ref().and_then(Node::content) {
+            let put = |Placement { path, node, .. }: &Placement| match node.as_ref().and_then(Node::content) {
                 Some(content) => e.disk.set(path, super::Node::File(content.clone())),
                 None => e.disk.remove(path),
             };

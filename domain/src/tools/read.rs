@@ -6,7 +6,7 @@ mod lines;
 use std::io::Read;
 use std::path::Path;
 
-use ports::{Attachment, Cancel, FileError, FileKind};
+use ports::{Attachment, Cancel, FileError, FileKind, FileView};
 use serde::Deserialize;
 
 use super::{Call, Intent, Output};
@@ -29,7 +29,8 @@ pub struct Arguments {
 pub async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Output, String> {
     let path = call.resolve(&arguments.path, Intent::Read).await?;
     let window = lines::Window::new(arguments.offset, arguments.limit);
-    call.look(move |session, cancel| read(session, &path, window, cancel)).await
+    let seen = call.session.journal.context(|context| context.known.files.get(&path).cloned());
+    call.look(move |session, cancel| read(session, &path, window, seen.as_ref(), cancel)).await
 }
 
 /// Reads a file for the user's prompt, as the tool would.
@@ -37,7 +38,7 @@ pub fn attach(session: &Session, written: &Path) -> Result<Attachment, String> {
     let path = session.outside.files.resolve(&session.project.locate(written));
     let path = path.map_err(|error| format!("{}: {error}", written.display()))?;
     let (output, name) =
-        (read(session, &path, lines::Window::new(None, None), &Cancel::default())?, session.project.show(&path));
+        (read(session, &path, lines::Window::new(None, None), None, &Cancel::default())?, session.project.show(&path));
     let is_text = output.image.is_none() && session.outside.files.kind(&path) != Ok(FileKind::Folder);
     if is_text && !output.view.as_ref().is_some_and(|view| view.whole) {
         session.hub.inform(format!("{name} is long, so only a part of it is attached. The model can read the rest."));
@@ -52,7 +53,13 @@ pub fn attach(session: &Session, written: &Path) -> Result<Attachment, String> {
     })
 }
 
-fn read(session: &Session, path: &Path, window: lines::Window, cancel: &Cancel) -> Result<Output, String> {
+fn read(
+    session: &Session,
+    path: &Path,
+    window: lines::Window,
+    seen: Option<&FileView>,
+    cancel: &Cancel,
+) -> Result<Output, String> {
     let (files, name) = (&session.outside.files, session.project.show(path));
     let mut file = match files.open(path) {
         Err(FileError::Folder) => return list(session, path),
@@ -69,9 +76,7 @@ fn read(session: &Session, path: &Path, window: lines::Window, cancel: &Cancel) 
     if start.contains(&0) && encoding_rs::Encoding::for_bom(&start).is_none() {
         return Err(format!("{name} is a binary file. Inspect it with a command, such as `file` or `xxd`."));
     }
-    let seen = session.journal.context(|context| context.known.files.get(path).cloned());
-    lines::read(start.as_slice().chain(file), path, window, seen.as_ref(), cancel)
-        .map_err(|error| format!("{name}: {error}"))
+    lines::read(start.as_slice().chain(file), path, window, seen, cancel).map_err(|error| format!("{name}: {error}"))
 }
 
 fn list(session: &Session, folder: &Path) -> Result<Output, String> {

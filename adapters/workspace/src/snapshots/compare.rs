@@ -37,9 +37,9 @@ pub fn compare(root: &Path, before: &Manifest, after: &Manifest) -> Comparison {
             before,
             after,
             arrival: old.is_none().then(|| arrival(entry)),
-            is_relinked: old
-                .zip(new)
-                .is_some_and(|(old, new)| old.stat.inode != new.stat.inode && has_other_names(new)),
+            keeps_links: old.zip(new).is_some_and(|(old, new)| {
+                (old.stat.inode, old.stat.born) == (new.stat.inode, new.stat.born) && has_other_names(new)
+            }),
         })
     };
     let passed_over = before.ignored.iter().map(|path| Path::new(OsStr::from_bytes(path)));

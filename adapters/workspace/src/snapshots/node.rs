@@ -2,15 +2,15 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
-use ports::{FileError, Node};
+use ports::{FileError, Node, Placement};
 use rustix::fs::{
     AtFlags, FileType, Mode, OFlags, RawMode, fchmod, mkdirat, openat, readlinkat, statat, symlinkat, unlinkat,
 };
 use rustix::io::Errno;
-use support::{NewFile, open_folder, open_resolved, read_bounded, replace_file};
+use support::{NewFile, open_folder, open_resolved, read_bounded, replace_file, replace_name};
 
 struct Place<'a> {
     folder: OwnedFd,
@@ -51,7 +51,7 @@ pub fn look(path: &Path, limit: u64) -> Result<Option<Node<Vec<u8>>>, FileError>
     }))
 }
 
-pub fn put(path: &Path, node: Option<&Node<Vec<u8>>>) -> Result<(), FileError> {
+pub fn put(Placement { path, node, keeps_links }: &Placement) -> Result<(), FileError> {
     let mut stays = false;
     if let Some((place, kind, mode)) = Place::find(path)? {
         stays = match node {
@@ -67,7 +67,11 @@ pub fn put(path: &Path, node: Option<&Node<Vec<u8>>>) -> Result<(), FileError> {
     match node {
         None => Ok(()),
         Some(Node::File { mode, content }) => {
-            replace_file(path, content, NewFile::Private)?;
+            if stays && !keeps_links && open_resolved(path)?.metadata()?.nlink() > 1 {
+                replace_name(path, content)?;
+            } else {
+                replace_file(path, content, NewFile::Private)?;
+            }
             Ok(open_resolved(path)?.set_permissions(PermissionsExt::from_mode(*mode))?)
         }
         Some(Node::Link { content }) => Ok(Place::of(path, true)

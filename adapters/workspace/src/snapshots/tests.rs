@@ -230,7 +230,8 @@ fn a_damaged_copy_counts_as_missing_and_no_write_passes_a_link() {
     let id = snapshots.keep(root, b"text").unwrap();
     fixture.sh("for f in home/checkpoints/*/objects/*/*; do printf txet >$f; done");
     assert_eq!(snapshots.contents(root, &[id], 1000), [Err(FileError::NotFound)]);
-    assert!(snapshots.put(&[(root.join("link/a"), Some(Node::File { mode: 0o644, content: Vec::new() }))])[0].is_err());
+    let node = Some(Node::File { mode: 0o644, content: Vec::new() });
+    assert!(snapshots.put(&[Placement { path: root.join("link/a"), node, keeps_links: false }])[0].is_err());
     assert_eq!(fixture.sh("ls real"), "");
 }
 

@@ -22,7 +22,7 @@ const IMAGE_READERS: &[&[&str]] = &[
     &["xclip", "-selection", "clipboard", "-t", "image/png", "-o"],
     &["pngpaste", "-"],
 ];
-/// The engine refuses far smaller ones, and says how to shrink them.
+/// The engine takes no larger file.
 const MAX_IMAGE_BYTES: u64 = 64 << 20;
 const CLIPBOARD_TIME: Duration = Duration::from_secs(2);
 

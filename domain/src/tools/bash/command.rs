@@ -82,6 +82,9 @@ pub async fn execute(
     let level = if command.confinement.is_some() { Some(permissions::sandbox_level(session).await) } else { None };
     let look = || level.map(|level| Watch::take(&*outside.files, project, level));
     let before = look();
+    if cancel.is_cancelled() {
+        return Ok(Exit::Interrupted);
+    }
     let mut events =
         outside.shell.start(command).await.map_err(|error| format!("The command could not start: {error}"))?;
     let mut deadline =

@@ -16,7 +16,7 @@ pub struct Change {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     shared: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    relinked: bool,
+    linked: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,23 +36,23 @@ pub enum Cut {
 }
 
 impl From<model::Change> for Change {
-    fn from(model::Change { path, before, after, lines, is_shared, is_relinked }: model::Change) -> Self {
+    fn from(model::Change { path, before, after, lines, is_shared, keeps_links }: model::Change) -> Self {
         let node = |node: model::Node<BlobId>| match node {
             model::Node::File { mode, content } => Node::File { mode, content: content.0 },
             model::Node::Link { content } => Node::Link { content: content.0 },
             model::Node::Folder { mode } => Node::Folder { mode },
         };
-        Self { path, before: before.map(node), after: after.map(node), lines, shared: is_shared, relinked: is_relinked }
+        Self { path, before: before.map(node), after: after.map(node), lines, shared: is_shared, linked: keeps_links }
     }
 }
 
 impl From<Change> for model::Change {
-    fn from(Change { path, before, after, lines, shared, relinked }: Change) -> Self {
+    fn from(Change { path, before, after, lines, shared, linked }: Change) -> Self {
         let node = |node| match node {
             Node::File { mode, content } => model::Node::File { mode, content: BlobId(content) },
             Node::Link { content } => model::Node::Link { content: BlobId(content) },
             Node::Folder { mode } => model::Node::Folder { mode },
         };
-        Self { path, before: before.map(node), after: after.map(node), lines, is_shared: shared, is_relinked: relinked }
+        Self { path, before: before.map(node), after: after.map(node), lines, is_shared: shared, keeps_links: linked }
     }
 }
