@@ -13,6 +13,7 @@ mod screen;
 mod search;
 mod sessions;
 
+use std::process::Command;
 use std::time::Instant;
 
 const GROUPS: &[(&str, fn())] = &[
@@ -26,13 +27,21 @@ const GROUPS: &[(&str, fn())] = &[
 
 fn main() {
     let words: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if words.is_empty() {
+        return GROUPS.iter().map(|(name, _)| *name).chain(["features"]).for_each(run_apart);
+    }
     let is_group = |word: &String| GROUPS.iter().any(|(name, _)| name == word);
-    for (name, run) in GROUPS.iter().filter(|(name, _)| words.is_empty() || words.iter().any(|word| word == name)) {
+    for (name, run) in GROUPS.iter().filter(|(name, _)| words.iter().any(|word| word == name)) {
         println!("\n| `{name}` | Median, ms | Slowest, ms |\n| --- | --- | --- |");
         run();
     }
     let asks_for = |name: &str, word: &String| word == "features" || (!is_group(word) && name.contains(word));
-    features::run(|name| words.is_empty() || words.iter().any(|word| asks_for(name, word)));
+    features::run(|name| words.iter().any(|word| asks_for(name, word)));
+}
+
+/// A process that one group has made large would be slow to fork in the next.
+fn run_apart(group: &str) {
+    assert!(Command::new(std::env::current_exe().unwrap()).arg(group).status().unwrap().success());
 }
 
 /// Prints one row of a group's table. `work` gets the number of its round.
