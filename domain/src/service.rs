@@ -22,8 +22,8 @@ use crate::review::Reverts;
 use crate::session::{Config, Habits, Session};
 use crate::{Outside, mcp, permissions, settings, summaries};
 
-/// Of the prompts that can be recalled.
 const MAX_KEY_BYTES: usize = 16 << 10;
+/// Of the prompts that can be recalled.
 const MAX_HISTORY_BYTES: u64 = 1 << 20;
 
 /// Serves one launch, with one current session at a time.

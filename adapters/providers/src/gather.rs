@@ -36,7 +36,7 @@ pub fn gathered<T>(chunks: impl Stream<Item = T>) -> impl Stream<Item = T> {
     let pace = Pace { since: Instant::now(), chunks: 0, is_quick: false };
     stream::unfold((Box::pin(chunks), pace), async |(mut chunks, mut pace)| {
         if pace.count() {
-            // Yielding lets the connection hand on what it has, so a backlog is never slowed.
+            // Yielding lets the connection hand on what it has read already, without a pause.
             tokio::select! {
                 biased;
                 chunk = chunks.next() => return Some((chunk?, (chunks, pace))),

@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use futures::FutureExt;
 use ports::{Command, Engine, EngineError, Flags, SessionId, Status, Subscription};
-use wiring::StopSignals;
-use wiring::{Hosting, Reopening};
+use wiring::{Hosting, Reopening, StopSignals};
 
 use crate::app::{App, Restart};
 use crate::calls::Calls;

@@ -42,15 +42,6 @@ pub fn outside(launch: &Launch) -> Outside {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_schema_of_the_settings_is_current() {
-        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/settings.schema.json");
-        expect_test::expect_file![file].assert_eq(&format!("{:#}\n", domain::settings_schema()));
-    }
-}
-
 /// Where a frontend's engine is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Hosting {
@@ -61,4 +52,13 @@ pub enum Hosting {
     Attached {
         host: Option<String>,
     },
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schema_of_the_settings_is_current() {
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/settings.schema.json");
+        expect_test::expect_file![file].assert_eq(&format!("{:#}\n", domain::settings_schema()));
+    }
 }

@@ -17,7 +17,6 @@ use crate::text::{count, head};
 use crate::{checkpoints, diagnostics, permissions};
 use document::Document;
 
-const MAX_FILE_BYTES: u64 = 128 << 20;
 const MAX_DIFF_BYTES: usize = 32 << 10;
 
 #[derive(Deserialize)]
@@ -165,7 +164,7 @@ async fn carry_out(call: &Call<'_>, plan: Plan) -> Result<Output, String> {
 }
 
 fn current(session: &Session, path: &Path) -> Result<Option<Vec<u8>>, String> {
-    match session.outside.files.read(path, MAX_FILE_BYTES) {
+    match session.outside.files.read(path, checkpoints::MAX_KEPT_BYTES) {
         Err(FileError::NotFound) => Ok(None),
         bytes => bytes.map(Some).map_err(|error| explain(session, path, &error)),
     }

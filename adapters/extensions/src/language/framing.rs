@@ -22,18 +22,15 @@ pub async fn read(output: &mut (impl AsyncBufRead + Unpin)) -> Result<Value, End
     let mut length = None;
     loop {
         let mut line = Vec::new();
-        output
-            .take(MAX_HEADER_BYTES)
-            .read_until(b'\n', &mut line)
-            .await
-            .ok()
-            .filter(|read| *read > 0)
-            .ok_or(End::Closed)?;
+        let Ok(1..) = output.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).await else { return Err(End::Closed) };
         let line = String::from_utf8_lossy(line.trim_ascii()).to_lowercase();
         if let Some((_, number)) = line.split_once("content-length:") {
             length = number.trim().parse::<usize>().ok();
         } else if let Some(length) = length.take_if(|_| line.is_empty()) {
-            let mut body = vec![0; Some(length).filter(|length| *length <= MAX_MESSAGE_BYTES).ok_or(End::TooLong)?];
+            if length > MAX_MESSAGE_BYTES {
+                return Err(End::TooLong);
+            }
+            let mut body = vec![0; length];
             output.read_exact(&mut body).await.or(Err(End::Closed))?;
             if let Ok(message @ Value::Object(_)) = serde_json::from_slice(&body) {
                 return Ok(message);
