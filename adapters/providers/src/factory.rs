@@ -88,7 +88,8 @@ impl Provider for HttpProvider {
         let route = dialect.route(&self.spec);
         let events = async move {
             let response = client.post(&route, body, session).await?;
-            Ok(joined(stream::decode(gathered(response.bytes_stream()), dialect.decoder(), origin)))
+            let chunks = gathered(response.bytes_stream(), |chunk| chunk.as_ref().map_or(0, bytes::Bytes::len));
+            Ok(joined(stream::decode(chunks, dialect.decoder(), origin)))
         };
         let (cache, refuses_summaries) = (self.body.clone(), self.refuses_summaries.clone());
         let learn = move |error: ProviderError| {
