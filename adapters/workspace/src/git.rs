@@ -1,6 +1,5 @@
 //! Runs git, so that reading starts no program that a repository's config names.
 
-use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -40,15 +39,18 @@ impl Git {
         line(&mut self.command(root, &["rev-parse", "--verify", "-q", "HEAD"])).ok()
     }
 
-    /// The content of each file of `HEAD`. Empty if there is no such thing.
-    pub(crate) fn committed(&self, root: &Path) -> HashMap<OsString, BlobId> {
-        let listing = output(&mut self.command(root, &["ls-tree", "-r", "-z", "HEAD"])).unwrap_or_default();
-        let blob = |record: &[u8]| {
+    /// Gives `each` the path and the id of every file of `HEAD`, if there is such a thing.
+    pub(crate) fn committed(&self, root: &Path, mut each: impl FnMut(&Path, &str)) {
+        let mut command = self.command(root, &["ls-tree", "-r", "-z", "HEAD"]);
+        let Ok(mut child) = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn() else { return };
+        let listing = BufReader::new(child.stdout.take().expect("it is piped").take(MAX_OUTPUT_BYTES));
+        let mut tell = |record: &[u8]| {
             let (head, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
-            let id = str::from_utf8(head).ok()?.split_once(" blob ")?.1;
-            Some((OsStr::from_bytes(&path[1..]).to_owned(), BlobId(id.to_owned())))
+            each(Path::new(OsStr::from_bytes(&path[1..])), str::from_utf8(head).ok()?.split_once(" blob ")?.1);
+            Some(())
         };
-        records(&listing).filter_map(blob).collect()
+        listing.split(0).map_while(Result::ok).for_each(|record| _ = tell(&record));
+        let _ = child.wait();
     }
 
     /// Gives `each` the content of every id, in order.
@@ -258,8 +260,12 @@ mod tests {
             }
             files.keys().for_each(|name| fs_err::remove_file(root.join(name)).unwrap());
 
-            let committed = git.committed(root);
-            let ids: Vec<_> = files.keys().map(|name| committed[OsStr::new(name)].clone()).collect();
+            let (mut names, mut ids) = (Vec::new(), Vec::new());
+            git.committed(root, |path, id| {
+                names.push(path.display().to_string());
+                ids.push(BlobId(id.to_owned()));
+            });
+            prop_assert!(names.iter().eq(files.keys()));
             let states = ids.iter().map(|id| Some(Node::File { mode: 0o644, content: id.clone() }));
             prop_assert_eq!(git.differing(root, &None).unwrap(), files.keys().map(PathBuf::from).zip(states).collect::<Vec<_>>());
             let mut contents = Vec::new();

@@ -8,6 +8,7 @@ mod manifest;
 mod node;
 mod scan;
 mod store;
+mod survey;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -48,8 +49,7 @@ impl Snapshots for DiskSnapshots {
     fn compare(&self, tree: &Tree, since: &SnapshotId) -> Result<Comparison, FileError> {
         let store = self.store(&tree.root);
         let _lock = store.lock()?;
-        let before = store.held(since)?;
-        Ok(compare::compare(&tree.root, &before, &scan::after(tree, &store, &before)?))
+        scan::after(tree, &store, store.held(since)?)
     }
 
     fn secure(&self, tree: &Tree, ids: &[BlobId]) -> Result<Vec<BlobId>, FileError> {

@@ -1,4 +1,4 @@
-//! What differs between two manifests.
+//! Tells what a survey found in the port's terms.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
@@ -9,9 +9,10 @@ use std::path::Path;
 
 use ports::{Arrival, Comparison, Difference};
 
-use super::manifest::{Entry, Manifest, pairs};
+use super::manifest::{Entry, Manifest};
+use super::survey::Survey;
 
-pub fn compare(root: &Path, before: &Manifest, after: &Manifest) -> Comparison {
+pub fn compare(root: &Path, before: &Manifest, survey: &Survey) -> Comparison {
     let inodes = LazyCell::new(|| before.entries.iter().map(|entry| entry.stat.inode).collect::<HashSet<_>>());
     let arrival = |entry: &Entry| {
         let is_older_than_snapshot = entry.stat.born < before.taken;
@@ -44,7 +45,19 @@ pub fn compare(root: &Path, before: &Manifest, after: &Manifest) -> Comparison {
     };
     let passed_over = before.ignored.iter().map(|path| Path::new(OsStr::from_bytes(path)));
     Comparison {
-        differences: pairs(&before.entries, &after.entries).filter_map(difference).collect(),
+        differences: pairs(survey.outdated(before), &survey.fresh).filter_map(difference).collect(),
         gone: passed_over.filter(|path| root.join(path).symlink_metadata().is_err()).map(Path::to_owned).collect(),
     }
+}
+
+/// Each path of either list, with its entry in each.
+fn pairs<'a>(
+    old: impl Iterator<Item = &'a Entry>,
+    new: &'a [Entry],
+) -> impl Iterator<Item = (Option<&'a Entry>, Option<&'a Entry>)> {
+    let (mut old, mut new) = (old.peekable(), new.iter().peekable());
+    std::iter::from_fn(move || {
+        let first = old.peek().into_iter().chain(new.peek()).map(|entry| &entry.path).min()?;
+        Some((old.next_if(|entry| entry.path == *first), new.next_if(|entry| entry.path == *first)))
+    })
 }

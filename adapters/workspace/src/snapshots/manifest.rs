@@ -8,7 +8,8 @@ use std::path::Path;
 
 use ports::{BlobId, Node, State, Unrecorded};
 use rustix::fs::{FileType, RawMode};
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 const NANOS: i64 = 1_000_000_000;
 
@@ -27,10 +28,10 @@ pub struct Manifest {
     pub head: Option<String>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Entry {
     #[serde(with = "serde_bytes")]
-    pub path: Vec<u8>,
+    pub path: Box<[u8]>,
     pub stat: Stat,
     pub content: Content,
     /// git tracks it, so it counts even if it is ignored.
@@ -56,10 +57,27 @@ pub enum Content {
     TooLarge,
     OverBudget,
     Unreadable,
+    /// Not read yet, and this is what `HEAD` has at its path.
+    MaybeInGit(Hash),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 pub struct Hash(#[serde(with = "serde_bytes")] pub [u8; 20]);
+
+/// By way of bytes of its own, since a stream has none to lend.
+impl<'de> Deserialize<'de> for Hash {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let bytes: Vec<u8> = serde_bytes::deserialize(from)?;
+        bytes[..].try_into().map(Self).map_err(D::Error::custom)
+    }
+}
+
+impl Hash {
+    /// None for a repository that names its objects by SHA-256.
+    pub fn from_hex(id: &str) -> Option<Self> {
+        hex::FromHex::from_hex(id).ok().map(Self)
+    }
+}
 
 impl From<Hash> for BlobId {
     fn from(hash: Hash) -> Self {
@@ -99,11 +117,24 @@ impl Manifest {
             .any(|path| self.ignored.binary_search_by(|name| name[..].cmp(path.as_os_str().as_bytes())).is_ok())
     }
 
+    pub fn position(&self, path: &[u8]) -> Option<usize> {
+        self.entries.binary_search_by(|entry| entry.path[..].cmp(path)).ok()
+    }
+
+    pub fn insert(&mut self, mut entries: Vec<Entry>) {
+        // The longer list stays where it is, so that it is never in memory twice.
+        if entries.len() > self.entries.len() {
+            std::mem::swap(&mut entries, &mut self.entries);
+        }
+        self.entries.extend(entries);
+        self.entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    }
+
     /// None if it is not known.
     pub fn state_of(&self, path: &Path) -> Option<State> {
-        match self.entries.binary_search_by(|entry| entry.path[..].cmp(path.as_os_str().as_bytes())) {
-            Ok(at) => self.entries[at].node().ok().map(Some),
-            Err(_) => (path.is_relative() && !self.ignores(path)).then_some(None),
+        match self.position(path.as_os_str().as_bytes()) {
+            Some(at) => self.entries[at].node().ok().map(Some),
+            None => (path.is_relative() && !self.ignores(path)).then_some(None),
         }
     }
 
@@ -115,12 +146,16 @@ impl Manifest {
 }
 
 impl Entry {
+    pub fn unread(path: &[u8], stat: Stat) -> Self {
+        Self { path: path.into(), stat, content: Content::None, is_tracked: false }
+    }
+
     pub fn path(&self) -> &Path {
         Path::new(OsStr::from_bytes(&self.path))
     }
 
     pub fn is_unread(&self) -> bool {
-        self.content == Content::None && self.stat.kind() != FileType::Directory
+        matches!(self.content, Content::None | Content::MaybeInGit(_)) && self.stat.kind() != FileType::Directory
     }
 
     pub fn hash(&self) -> Option<Hash> {
@@ -137,16 +172,7 @@ impl Entry {
             (Content::Copied(hash) | Content::InGit(hash), _) => Ok(Node::File { mode, content: hash.into() }),
             (Content::TooLarge, _) => Err(Unrecorded::TooLarge),
             (Content::OverBudget, _) => Err(Unrecorded::OverBudget),
-            (Content::None | Content::Unreadable, _) => Err(Unrecorded::Unreadable),
+            (Content::None | Content::MaybeInGit(_) | Content::Unreadable, _) => Err(Unrecorded::Unreadable),
         }
     }
-}
-
-/// Each path of either list, with its entry in each.
-pub fn pairs<'a>(old: &'a [Entry], new: &'a [Entry]) -> impl Iterator<Item = (Option<&'a Entry>, Option<&'a Entry>)> {
-    let (mut old, mut new) = (old.iter().peekable(), new.iter().peekable());
-    std::iter::from_fn(move || {
-        let first = old.peek().into_iter().chain(new.peek()).map(|entry| &entry.path).min()?;
-        Some((old.next_if(|entry| entry.path == *first), new.next_if(|entry| entry.path == *first)))
-    })
 }

@@ -2,12 +2,12 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use ports::{FileError, Node, Placement};
 use rustix::fs::{
-    AtFlags, FileType, Mode, OFlags, RawMode, fchmod, mkdirat, openat, readlinkat, statat, symlinkat, unlinkat,
+    AtFlags, FileType, Mode, OFlags, RawMode, Stat, fchmod, mkdirat, openat, readlinkat, statat, symlinkat, unlinkat,
 };
 use rustix::io::Errno;
 use support::{NewFile, open_folder, open_resolved, read_bounded, replace_file, replace_name};
@@ -23,13 +23,12 @@ impl<'a> Place<'a> {
         Ok(Self { folder: open_folder(folder, creates)?, name: Path::new(name) })
     }
 
-    fn find(path: &'a Path) -> io::Result<Option<(Self, FileType, u32)>> {
+    fn find(path: &'a Path) -> io::Result<Option<(Self, Stat)>> {
         let found = Self::of(path, false)
-            .and_then(|place| Ok((statat(&place.folder, place.name, AtFlags::SYMLINK_NOFOLLOW)?.st_mode, place)));
+            .and_then(|place| statat(&place.folder, place.name, AtFlags::SYMLINK_NOFOLLOW).map(|stat| (place, stat)));
         match found {
-            Ok((mode, place)) => Ok(Some((place, FileType::from_raw_mode(mode), (mode & 0o7777) as _))),
             Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => Ok(None),
-            Err(errno) => Err(errno.into()),
+            found => Ok(Some(found?)),
         }
     }
 }
@@ -43,7 +42,8 @@ pub fn content(path: &Path, kind: FileType, limit: u64) -> Result<Vec<u8>, FileE
 }
 
 pub fn look(path: &Path, limit: u64) -> Result<Option<Node<Vec<u8>>>, FileError> {
-    let Some((_, kind, mode)) = Place::find(path)? else { return Ok(None) };
+    let Some((_, stat)) = Place::find(path)? else { return Ok(None) };
+    let (kind, mode) = (FileType::from_raw_mode(stat.st_mode), (stat.st_mode & 0o7777) as _);
     Ok(Some(match kind {
         FileType::Directory => Node::Folder { mode },
         FileType::Symlink => Node::Link { content: content(path, kind, limit)? },
@@ -52,10 +52,12 @@ pub fn look(path: &Path, limit: u64) -> Result<Option<Node<Vec<u8>>>, FileError>
 }
 
 pub fn put(Placement { path, node, keeps_links }: &Placement) -> Result<(), FileError> {
-    let mut stays = false;
-    if let Some((place, kind, mode)) = Place::find(path)? {
+    let (mut stays, mut has_other_names) = (false, false);
+    if let Some((place, stat)) = Place::find(path)? {
+        let kind = FileType::from_raw_mode(stat.st_mode);
+        has_other_names = stat.st_nlink > 1;
         stays = match node {
-            Some(Node::File { .. }) => kind == FileType::RegularFile && mode & 0o200 != 0,
+            Some(Node::File { .. }) => kind == FileType::RegularFile && stat.st_mode & 0o200 != 0,
             Some(Node::Folder { .. }) => kind == FileType::Directory,
             Some(Node::Link { .. }) | None => false,
         };
@@ -67,7 +69,7 @@ pub fn put(Placement { path, node, keeps_links }: &Placement) -> Result<(), File
     match node {
         None => Ok(()),
         Some(Node::File { mode, content }) => {
-            if stays && !keeps_links && open_resolved(path)?.metadata()?.nlink() > 1 {
+            if stays && !keeps_links && has_other_names {
                 replace_name(path, content)?;
             } else {
                 replace_file(path, content, NewFile::Private)?;

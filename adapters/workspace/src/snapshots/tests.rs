@@ -2,6 +2,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use ports::{Arrival, Difference, Repository, SnapshotLimits, Unrecorded};
+use proptest::collection::vec;
+use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::manifest::Manifest;
@@ -103,6 +105,35 @@ fn a_change_that_keeps_the_size_and_the_time_is_seen() {
     let fixture = Fixture::new("echo a >a; touch -t 200001010000 a");
     for text in ["b", "c", "d"] {
         assert_eq!(fixture.changes_by(&format!("echo {text} >a; touch -t 200001010000 a")).len(), 1);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(12))]
+
+    #[test]
+    fn a_manifest_that_is_kept_up_to_date_equals_a_new_one(turns in vec(vec((0..6usize, "[ab](/[ab]|\\.c|0)?"), 1..5), 1..4)) {
+        let Fixture { snapshots, tree, .. } = &Fixture::new("git init -q; echo home >.gitignore");
+        let listing = |snapshots: &DiskSnapshots| {
+            let manifest = snapshots.store(&tree.root).held(&snapshots.take(tree).unwrap()).unwrap();
+            Vec::from_iter(manifest.entries.iter().map(|entry| (entry.path().to_owned(), entry.node())))
+        };
+        for (number, steps) in turns.iter().enumerate() {
+            let (before, snapshot) = (listing(snapshots), snapshots.take(tree).unwrap());
+            let commands = ["echo a >>$f", "rm -r $f", "mkdir -p $f", "ln -s a $f", "mv a $f", "chmod u+x $f"];
+            let script: String = steps.iter().map(|(kind, name)| format!("f={name}; {} 2>&-; ", commands[*kind])).collect();
+            Command::new("sh").args(["-c", &script]).current_dir(&tree.root).output().unwrap();
+            let mut told = BTreeMap::from_iter(before);
+            for Difference { path, after, .. } in snapshots.compare(tree, &snapshot).unwrap().differences {
+                match after.transpose() {
+                    Some(node) => told.insert(path, node),
+                    None => told.remove(&path),
+                };
+            }
+            let anew = listing(&DiskSnapshots::new(&tree.root.join(format!("home/{number}")), snapshots.git.clone()));
+            prop_assert_eq!(&listing(snapshots), &anew);
+            prop_assert_eq!(told, BTreeMap::from_iter(anew));
+        }
     }
 }
 
