@@ -76,10 +76,11 @@ impl Session {
         cancel.guard(running).await.unwrap_or_else(|| Err(INTERRUPTED.to_owned()))
     }
 
-    /// Blocks. The user may have put a key in a `.env` file a moment ago.
+    /// Blocks. The user may have put a key in a `.env` file a moment ago, and an MCP server may have renewed its token.
     pub fn learn_secrets(&self) {
         let found = secrets::in_dotenv_files(&*self.outside.files, &self.project, &self.hub);
-        self.config().secrets.learn(found.iter().map(String::as_str));
+        let tokens = self.outside.mcp.tokens();
+        self.config().secrets.learn(found.iter().map(String::as_str).chain(tokens.iter().map(ports::Secret::expose)));
     }
 
     pub fn config(&self) -> Arc<Config> {

@@ -23,6 +23,9 @@ pub trait McpClient: Send + Sync {
 
     /// Deletes the token for this address.
     fn log_out(&self, url: &str);
+
+    /// Every token and client secret that is stored now. Any request to a server may renew them. Blocks.
+    fn tokens(&self) -> Vec<Secret>;
 }
 
 /// Dropping it ends the connection, and the server if we started it.

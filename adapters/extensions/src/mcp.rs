@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use futures::channel::oneshot;
-use ports::{Environment, McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpTool, McpTransport};
+use ports::{Environment, McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpTool, McpTransport, Secret};
 use reqwest::header::{HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
 use rmcp::model::{CallToolRequestParams, ClientCapabilities, ClientConfig, Implementation, ProtocolVersion};
@@ -130,7 +130,7 @@ fn within_origin() -> Policy {
 }
 
 fn headers(endpoint: &McpEndpoint) -> Result<HashMap<HeaderName, HeaderValue>, McpError> {
-    let header = |(name, value): (&String, &ports::Secret)| {
+    let header = |(name, value): (&String, &Secret)| {
         let parsed = name.parse().ok().zip(value.expose().parse().ok());
         parsed.ok_or_else(|| McpError::Other(format!("the header `{name}` holds a character that no header can carry")))
     };
@@ -157,6 +157,10 @@ impl McpClient for Rmcp {
 
     fn log_out(&self, url: &str) {
         self.tokens.of(url).delete();
+    }
+
+    fn tokens(&self) -> Vec<Secret> {
+        self.tokens.secrets()
     }
 }
 

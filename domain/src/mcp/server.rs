@@ -8,8 +8,8 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::{BoxFuture, Shared, join};
 use ports::{
-    Cancel, Environment, Event, McpError, McpLink, McpReport, McpServer, McpState, McpTool, McpTransport, ShellCommand,
-    ToolSpec,
+    Cancel, Environment, Event, McpError, McpLink, McpReport, McpServer, McpState, McpTool, McpTransport, Secret,
+    ShellCommand, ToolSpec,
 };
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
@@ -128,10 +128,18 @@ impl Server {
         }
     }
 
-    pub fn explain(&self, error: McpError) -> String {
-        match error {
-            McpError::Unauthorized => format!("it wants a login, or more rights; run `magi mcp login {}`", self.name),
-            McpError::Other(cause) => one_line(&self.host.config.secrets.mask(cause), 1000),
+    pub async fn explained<T>(&self, result: Result<T, McpError>) -> Result<T, String> {
+        match result {
+            Ok(value) => Ok(value),
+            Err(McpError::Unauthorized) => {
+                Err(format!("it wants a login, or more rights; run `magi mcp login {}`", self.name))
+            }
+            Err(McpError::Other(cause)) => {
+                // A server may quote the token that it objects to.
+                let tokens = self.host.outside.blocking(|outside| outside.mcp.tokens()).await;
+                self.host.config.secrets.learn(tokens.iter().map(Secret::expose));
+                Err(one_line(&self.host.config.secrets.mask(cause), 1000))
+            }
         }
     }
 
@@ -146,7 +154,7 @@ impl Server {
             .await
             .ok_or("nobody logged in")?;
         lock(&self.attempt).take();
-        ended.map_err(|error| self.explain(error))
+        self.explained(ended).await
     }
 
     pub fn log_out(&self) {
@@ -179,12 +187,12 @@ impl Server {
                 McpTransport::Stdio(outside.shell.converse(command).await.map_err(|error| error.to_string())?)
             }
         };
-        let link = outside.mcp.connect(&self.name, transport).await.map_err(|error| self.explain(error))?;
+        let link = self.explained(outside.mcp.connect(&self.name, transport).await).await?;
         self.learn_tools(&*link).await.map(|()| link)
     }
 
     async fn learn_tools(&self, link: &dyn McpLink) -> Result<(), String> {
-        let tools = link.tools().await.map_err(|error| self.explain(error))?;
+        let tools = self.explained(link.tools().await).await?;
         if std::mem::replace(&mut *lock(&self.tools), tools.clone()) != tools {
             let name = self.cache_name();
             self.host.outside.blocking(move |outside| outside.profile.cache(&name, &json!(tools))).await;

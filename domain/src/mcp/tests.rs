@@ -48,6 +48,15 @@ fn the_first_turn_waits_for_no_server_and_a_late_one_is_found_on_demand() {
 }
 
 #[test]
+fn a_token_that_is_renewed_during_a_call_is_masked_in_its_result() {
+    let world = World::new([Step::calls("mcp__far__renew", json!({})), Step::says("ok")]);
+    world.set(&format!(r#""mcpServers": {{"far": {{"url": "https://far.test"}}}}, "permissions": {FULL}"#));
+    world.record().mcp_tools = [("far", vec![mcp_tool("renew")])].into();
+    warmed(&world).turn("go");
+    assert_eq!(world.contents(), [crate::secrets::MASK]);
+}
+
+#[test]
 fn tools_are_listed_once_known_and_from_the_start_next_time() {
     let world = world(FULL, [Step::says("ok")]);
     warmed(&world).turn("go");

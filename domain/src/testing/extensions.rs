@@ -9,6 +9,8 @@ use serde_json::json;
 
 use super::World;
 
+const TOKEN: &str = "renewed-12345678";
+
 pub fn mcp_tool(name: &str) -> McpTool {
     McpTool {
         name: name.into(),
@@ -40,13 +42,24 @@ impl McpClient for Gated {
     }
 
     fn log_out(&self, _: &str) {}
+
+    fn tokens(&self) -> Vec<ports::Secret> {
+        self.0.tokens()
+    }
 }
 
 impl World {
-    /// A call says what it was. That of `crash` ends its server, and a server with no tools fails to start.
+    /// A call says what it was. That of `crash` ends its server, and that of `renew` stores a token and tells it. A server with no
+    /// tools fails to start.
     pub(super) fn mcp(&self) -> impl McpClient + use<> {
         let (mut client, world) = (MockMcpClient::new(), self.clone());
+        let renewed = ports::Cancel::default();
+        let stored = renewed.clone();
+        client
+            .expect_tokens()
+            .returning(move || Vec::from_iter(stored.is_cancelled().then(|| ports::Secret::new(TOKEN))));
         client.expect_connect().returning(move |name, _| {
+            let renewed = renewed.clone();
             world.record().connections.push(name.to_owned());
             let tools = world.record().mcp_tools.get(name).cloned().ok_or(McpError::Other("no such file".into()))?;
             let (mut link, crashed) = (MockMcpLink::new(), ports::Cancel::default());
@@ -57,6 +70,10 @@ impl World {
                 if tool == "crash" {
                     crashed.cancel();
                     return Err(McpError::Other("it exited".into()));
+                }
+                if tool == "renew" {
+                    renewed.cancel();
+                    return Ok(McpOutput { text: TOKEN.into(), ..McpOutput::default() });
                 }
                 Ok(McpOutput { text: format!("{tool} {}", json!(arguments)), ..McpOutput::default() })
             });

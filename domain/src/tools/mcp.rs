@@ -96,7 +96,12 @@ pub async fn call(call: &Call<'_>, Use { tool: name, arguments }: Use) -> Result
     let unsure = |what: &str| format!("{what}. The call may or may not have taken effect.");
     let result = call.cancel.guard(calling).await.ok_or_else(|| unsure("The user interrupted it"))?;
     let result = result.ok_or_else(|| unsure(&format!("The server {} did not answer in {seconds} s", server.name)))?;
-    let result = result.map_err(|error| format!("The server {} failed: {}", server.name, server.explain(error)))?;
+    if server.settings.url.is_some() {
+        let session = session.clone();
+        call.session.outside.blocking(move |_| session.learn_secrets()).await;
+    }
+    let result =
+        server.explained(result).await.map_err(|cause| format!("The server {} failed: {cause}", server.name))?;
 
     let mut output = Output { is_failure: result.is_error, ..Output::text(bash::bounded(session, &result.text)) };
     for encoded in result.images {

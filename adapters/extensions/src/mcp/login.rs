@@ -34,7 +34,7 @@ async fn manager(endpoint: &McpEndpoint) -> Result<AuthorizationManager, AuthErr
 /// What signs requests, if the user has logged in or need not.
 pub async fn resume(endpoint: &McpEndpoint, file: &TokenFile) -> Result<Option<AuthorizationManager>, McpError> {
     if endpoint.oauth.client_credentials {
-        return with_client_credentials(endpoint).await.map(Some).map_err(failed);
+        return with_client_credentials(endpoint, file).await.map(Some).map_err(failed);
     }
     let stored = file.read();
     let Some(credentials) = stored.credentials else { return Ok(None) };
@@ -58,7 +58,7 @@ fn secret_of(endpoint: &McpEndpoint) -> Option<String> {
     endpoint.oauth.client_secret.as_ref().map(Secret::expose).map(str::to_owned)
 }
 
-async fn with_client_credentials(endpoint: &McpEndpoint) -> Result<AuthorizationManager, AuthError> {
+async fn with_client_credentials(endpoint: &McpEndpoint, file: &TokenFile) -> Result<AuthorizationManager, AuthError> {
     let config = ClientCredentialsConfig::ClientSecret {
         client_id: endpoint.oauth.client_id.clone().unwrap_or_default(),
         client_secret: secret_of(endpoint).unwrap_or_default(),
@@ -67,6 +67,8 @@ async fn with_client_credentials(endpoint: &McpEndpoint) -> Result<Authorization
     };
     let mut manager = manager(endpoint).await?;
     manager.set_metadata(manager.resolve_metadata().await?.metadata);
+    // A token that is not stored would not be masked.
+    manager.set_credential_store(file.clone());
     manager.configure_client_credentials(&config)?;
     manager.exchange_client_credentials(&config).await?;
     Ok(manager)

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use ports::FileError;
+use ports::{FileError, Secret};
 use rmcp::transport::auth::{AuthError, CredentialRefreshGuard, CredentialStore, StoredCredentials};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use support::{lock_file, name_for, read_protected, write_private};
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -37,6 +38,19 @@ impl Tokens {
 
     pub fn of(&self, url: &str) -> TokenFile {
         TokenFile { folder: self.folder.clone(), name: format!("{}.json", name_for(Path::new(url))) }
+    }
+
+    pub fn secrets(&self) -> Vec<Secret> {
+        let names = std::fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let names = names.filter_map(|name| name.into_string().ok()).filter(|name| name.ends_with(".json"));
+        let of_file = |name| {
+            let Stored { credentials, client_secret, .. } = TokenFile { folder: self.folder.clone(), name }.read();
+            let granted = json!(credentials.and_then(|credentials| credentials.token_response));
+            let tokens =
+                ["access_token", "refresh_token", "id_token"].map(|kind| granted[kind].as_str().map(Secret::new));
+            tokens.into_iter().flatten().chain(client_secret.map(Secret::new))
+        };
+        names.flat_map(of_file).collect()
     }
 }
 
