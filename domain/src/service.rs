@@ -22,7 +22,6 @@ use crate::review::Reverts;
 use crate::session::{Config, Habits, Session};
 use crate::{Outside, mcp, permissions, settings, summaries};
 
-const MAX_KEY_BYTES: usize = 16 << 10;
 /// Of the prompts that can be recalled.
 const MAX_HISTORY_BYTES: u64 = 1 << 20;
 
@@ -190,7 +189,7 @@ impl SessionEngine {
         {
             return Err(EngineError::usage("a key is one word, and this is not"));
         }
-        if matches!(&credential, Some(Credential::Key(key)) if key.expose().len() > MAX_KEY_BYTES) {
+        if matches!(&credential, Some(Credential::Key(key)) if key.expose().len() > Credential::MAX_KEY_BYTES) {
             return Err(EngineError::usage("the key is over the limit of 16 KiB"));
         }
         let saving = self.outside.blocking(move |outside| {

@@ -42,6 +42,11 @@ pub struct Image {
     pub base64: Arc<str>,
 }
 
+impl Image {
+    /// Of the file that one is made from.
+    pub const MAX_FILE_BYTES: u64 = 64 << 20;
+}
+
 /// A prompt as the user wrote it, and what came with it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct UserMessage {

@@ -52,6 +52,10 @@ pub enum Credential {
     Command(String),
 }
 
+impl Credential {
+    pub const MAX_KEY_BYTES: usize = 16 << 10;
+}
+
 words! {
     /// How much the agent may do unasked.
     #[derive(Default)]

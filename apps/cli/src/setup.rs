@@ -12,7 +12,6 @@ use crate::output::{note, print};
 use crate::questions::ask;
 
 const ANSWER_PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
-const MAX_LINE_BYTES: u64 = 16 << 10;
 
 pub async fn login(engine: &dyn Engine, arguments: LoginArguments) -> Result<(), Failure> {
     let LoginArguments { provider, command, base_url } = arguments;
@@ -77,7 +76,7 @@ async fn answer(question: &str) -> Result<String, Failure> {
         io::stderr().write_all(question.as_bytes())?;
     }
     let reading = tokio::task::spawn_blocking(move || {
-        let mut input = io::stdin().lock().take(MAX_LINE_BYTES + 1);
+        let mut input = io::stdin().lock().take(Credential::MAX_KEY_BYTES as u64 + 1);
         let mut lines = input.by_ref().lines().map(|line| Ok(line?.trim_start_matches('\u{feff}').trim().to_owned()));
         let line = lines.find(|line: &io::Result<String>| is_typed || !line.as_ref().is_ok_and(String::is_empty));
         if input.limit() == 0 {

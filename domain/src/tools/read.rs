@@ -6,7 +6,7 @@ mod lines;
 use std::io::Read;
 use std::path::Path;
 
-use ports::{Attachment, Cancel, FileError, FileKind, FileView};
+use ports::{Attachment, Cancel, FileError, FileKind, FileView, Image};
 use serde::Deserialize;
 
 use super::{Call, Intent, Output};
@@ -69,7 +69,7 @@ fn read(
     file.by_ref().take(SNIFF_BYTES).read_to_end(&mut start).map_err(|error| format!("{name}: {error}"))?;
     if image::is_image(path, &start) {
         let bytes =
-            files.read(path, image::MAX_BYTES).map_err(|error| format!("{name}: {error}; make a smaller copy"))?;
+            files.read(path, Image::MAX_FILE_BYTES).map_err(|error| format!("{name}: {error}; make a smaller copy"))?;
         let (image, size) = image::prepare(&bytes).map_err(|problem| format!("{name} {problem}."))?;
         return Ok(Output { image: Some(image), ..Output::text(format!("Image {name}, {size}.")) });
     }

@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use ports::Image;
 use present::safe_line;
 use rustix::process::{Signal, getpgrp, getpid, kill_process, kill_process_group};
 use tokio::io::AsyncReadExt;
@@ -22,8 +23,6 @@ const IMAGE_READERS: &[&[&str]] = &[
     &["xclip", "-selection", "clipboard", "-t", "image/png", "-o"],
     &["pngpaste", "-"],
 ];
-/// The engine takes no larger file.
-const MAX_IMAGE_BYTES: u64 = 64 << 20;
 const CLIPBOARD_TIME: Duration = Duration::from_secs(2);
 
 impl Terminal {
@@ -67,7 +66,7 @@ impl Terminal {
     async fn save_image(&mut self) -> io::Result<String> {
         for reader in IMAGE_READERS {
             let Ok(Ok(image)) = tokio::time::timeout(CLIPBOARD_TIME, output_of(reader)).await else { continue };
-            if image.len() as u64 > MAX_IMAGE_BYTES {
+            if image.len() as u64 > Image::MAX_FILE_BYTES {
                 return Err(io::Error::other("the clipboard's image is over the limit of 64 MiB"));
             } else if image.starts_with(b"\x89PNG") {
                 let folder = self.scratch.take().map_or_else(|| tempfile::TempDir::with_prefix("magi-"), Ok)?;
@@ -85,7 +84,14 @@ async fn output_of(words: &[&str]) -> io::Result<Vec<u8>> {
     let mut command = Command::new(words[0]);
     command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let (mut child, mut output) = (command.kill_on_drop(true).spawn()?, Vec::new());
-    child.stdout.take().expect("it is piped").take(MAX_IMAGE_BYTES + 1).read_to_end(&mut output).await.map(|_| output)
+    child
+        .stdout
+        .take()
+        .expect("it is piped")
+        .take(Image::MAX_FILE_BYTES + 1)
+        .read_to_end(&mut output)
+        .await
+        .map(|_| output)
 }
 
 async fn edit(text: &str) -> io::Result<String> {

@@ -9,7 +9,6 @@ use base64::engine::general_purpose::STANDARD;
 use imagesize::ImageType;
 use ports::Image;
 
-pub const MAX_BYTES: u64 = 64 << 20;
 /// Three quarters of the 5 MiB that providers take once it is encoded.
 const MAX_SENT_BYTES: usize = 3840 << 10;
 const MAX_SENT_SIDE: usize = 8000;
