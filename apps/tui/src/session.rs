@@ -66,6 +66,7 @@ pub fn failed(error: io::Error) -> EngineError {
 }
 
 impl Screen {
+    /// Only a restart brings a draft, and it always does.
     pub async fn show(
         self,
         engine: Arc<dyn Engine>,
@@ -75,7 +76,7 @@ impl Screen {
         let stop = StopSignals::listen().map_err(failed)?;
         let Subscription { snapshot, events } = engine.subscribe().await?;
         let mut app = App::new(snapshot);
-        draft.inspect(|draft| app.composer.give_back(draft));
+        draft.inspect(|draft| app.come_back(draft));
         begin(&mut app);
         let keyboard = Keyboard::new(self.input).map_err(failed)?;
         let terminal = Terminal::new(self.output, self.has_colour).map_err(failed)?;

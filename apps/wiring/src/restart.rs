@@ -36,8 +36,8 @@ pub fn restart(arguments: Vec<OsString>, draft: &str) -> io::Error {
         let mut file = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile()?;
         file.write_all(draft.as_bytes()).map(|()| file)
     };
-    match (!draft.is_empty()).then(saving).transpose() {
-        Ok(file) => command.args(file.iter().flat_map(|file| ["--draft".as_ref(), file.path()])).exec(),
+    match saving() {
+        Ok(file) => command.arg("--draft").arg(file.path()).exec(),
         Err(error) => error,
     }
 }

@@ -1,5 +1,6 @@
 //! `/update`: waits for rest, installs, waits for rest again, and has the program start anew.
 
+use ports::wire::VERSION;
 use ports::{Command, UpdateState};
 
 use super::App;
@@ -38,6 +39,12 @@ impl Update {
 }
 
 impl App {
+    /// After a restart.
+    pub fn come_back(&mut self, draft: &str) {
+        self.composer.give_back(draft);
+        self.hint = Some(format!("restarted as magi {VERSION}"));
+    }
+
     pub(super) fn hear_of_update(&mut self, state: &UpdateState) {
         // Another client of the session may have asked for it.
         if self.update == Update::None {
