@@ -1,7 +1,8 @@
 //! MCP servers as real processes and sockets. `counterparts` tries the official ones.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::harness::oauth::{TOKEN, guarded_server, mcp_answer};
 use crate::harness::{Bench, Client, Step, await_release, page, site};
 
 const SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp/server.sh");
@@ -60,31 +61,37 @@ fn a_server_that_never_answers_holds_up_nothing_and_ends_with_the_session() {
 
 #[test]
 fn a_header_token_reaches_an_http_server_and_no_log() {
-    let url = site(|path, request| {
-        let reply = |result: Value| json!({"jsonrpc": "2.0", "id": request.body["id"], "result": result});
-        let body = match request.body["method"].as_str().unwrap_or_default() {
-            _ if path != "/mcp/" => return page(307, "location: /mcp/", ""),
-            _ if !request.head.contains("authorization: bearer token-12345678") => {
-                return page(401, "www-authenticate: Bearer", "");
-            }
-            "initialize" => reply(
-                json!({"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "t", "version": "1"}}),
-            ),
-            "tools/list" => reply(json!({"tools": [{"name": "who", "inputSchema": {}}]})),
-            "tools/call" => reply(json!({"content": [{"type": "text", "text": "you are token-12345678"}]})),
-            "notifications/initialized" => return page(202, "x: y", ""),
-            _ => return page(400, "x: y", ""),
-        };
-        page(200, "content-type: application/json", body.to_string())
-    });
+    let url =
+        site(|path, request| if path == "/mcp/" { mcp_answer(request) } else { page(307, "location: /mcp/", "") });
     let bench = calls(&["mcp__with__who", "mcp__without__who"]);
-    bench.run(&["mcp", "add", "with", &url, "--header", "Authorization: Bearer token-12345678"]).success();
+    bench.run(&["mcp", "add", "with", &url, "--header", &format!("Authorization: Bearer {TOKEN}")]).success();
     bench.run(&["mcp", "add", "without", &url]).success();
     let results = bench.results();
     assert!(
         results[0] == "you are [secret hidden by magi]" && results[1].contains("`magi mcp login without`"),
         "{results:?}"
     );
+}
+
+#[test]
+fn a_login_in_the_browser_lasts_and_its_token_stays_private() {
+    let bench = calls(&["mcp__s__who"]);
+    assert!(bench.run(&["mcp", "add", "s", &guarded_server(2)]).success().stdout.contains("magi mcp login s"));
+    assert!(bench.run(&["mcp", "login", "s"]).success().stderr.contains("scope=scope0+scope1"));
+    assert_eq!(bench.results(), ["you are [secret hidden by magi]"]);
+    bench.server.play([Step::bash("cat ~/.magi/mcp/*.json")]);
+    bench.run(&["run", "--permissions", "full", "go"]).success();
+    assert!(bench.server.results()[0].contains(r#""access_token":"[secret hidden by magi]""#));
+    let holders = bench.sh(&format!("cd; grep -rl {TOKEN} . | xargs ls -l")).success().stdout;
+    assert!(holders.starts_with("-rw-------") && holders.lines().count() == 1, "{holders}");
+}
+
+#[test]
+fn a_token_that_needs_no_browser_is_masked_too() {
+    let mut bench = calls(&["mcp__s__who"]);
+    let oauth = json!({"client_id": "id", "client_secret": "agreed", "client_credentials": true});
+    bench.set("/mcpServers/s", json!({"url": guarded_server(0), "oauth": oauth}));
+    assert_eq!(bench.results(), ["you are [secret hidden by magi]"]);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The features that are no turn.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use super::Feature;
 use super::task::Errand;
-use crate::harness::{Client, Step, page, site};
+use crate::harness::{Client, Step, oauth, page, site};
 use crate::inputs;
 
 pub const ALL: &[Feature] = &[
@@ -129,6 +131,35 @@ pub const ALL: &[Feature] = &[
         inputs::mcp_servers(bench, count);
         let errand = by().keys("/mcp\r", "server.sh").command("mcp list");
         errand.requests(|client| drop(ask(client, json!({"type": "mcp"})))).task()
+    }),
+    ("Log in to one that has N scopes", 1, 200, |bench, count| {
+        bench.set("/mcpServers/s/url", json!(oauth::guarded_server(count)));
+        let log_in = |client: &mut Client| {
+            let id = client.start(json!({"type": "send", "command": {"type": "mcp_login", "name": "s"}}));
+            Command::new(oauth::BROWSER).arg(client.event("browse")["url"].as_str().unwrap()).status().unwrap();
+            assert_eq!(client.until(|seen| seen["id"] == id)["type"], "result");
+        };
+        let errand = by().command("mcp login s").requests(log_in);
+        errand.task().after(|bench| drop(std::fs::remove_dir_all(bench.path("../.magi/mcp"))))
+    }),
+    ("Look for an update among N releases", 10, 1000, |bench, count| {
+        let needs =
+            vec![json!({"name": "a-crate", "req": "^1", "features": [], "optional": false, "kind": "normal"}); 20];
+        let index: String =
+            (0..count).map(|n| format!("{}\n", json!({"vers": format!("0.0.{n}"), "deps": needs}))).collect();
+        bench.install_from(&format!("sparse+{}/", site(move |_, _| page(200, "x: y", &index))));
+        let look = |client: &mut _| assert_eq!(ask(client, json!({"type": "update"}))["state"], "current");
+        by().keys("/update\r", "up to date").command("update --check").requests(look).task()
+    }),
+    ("Update, while cargo prints N lines", 10, 10_000, |bench, lines| {
+        bench.install_from_git();
+        bench.put("../build-log", "   Compiling a-crate v1.0.0\n".repeat(lines / 2));
+        let update = |client: &mut Client| {
+            order(client, json!({"type": "update"}));
+            client.until(|seen| seen["event"]["state"] == "installed");
+        };
+        let errand = by().keys("/update\r", "restarted as magi").command("update").requests(update);
+        errand.task().after(|bench| drop(bench.sh("rm ~/root/bin/magi; ln $MAGI ~/root/bin/magi").success()))
     }),
     ("Trust settings of N rules", 3, 1000, |bench, count| {
         let rules: Value = (0..count).map(|n| format!("make target{n}")).collect();

@@ -24,6 +24,8 @@ pub struct Turn {
     /// What the screen shows at its end.
     pub last_words: &'static str,
     pub is_in_worktree: bool,
+    /// What its answer must fit.
+    pub schema: Option<Value>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +71,7 @@ impl Task {
 impl Turn {
     pub fn of(script: impl IntoIterator<Item = Step>) -> Self {
         let (prompt, script) = ("go".to_owned(), script.into_iter().collect());
-        Self { prompt, script, span: Span::PromptToEnd, last_words: "done", is_in_worktree: false }
+        Self { prompt, script, span: Span::PromptToEnd, last_words: "done", is_in_worktree: false, schema: None }
     }
 
     pub fn task(self) -> Task {

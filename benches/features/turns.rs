@@ -1,6 +1,6 @@
 //! The features that are a part of a turn.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Feature;
 use super::task::{Span, Task, Turn};
@@ -40,7 +40,16 @@ pub const ALL: &[Feature] = &[
     ("The same on the Responses API", 1, 1000, |bench, size| reply_on("responses", bench, size)),
     ("The same on Messages", 1, 1000, |bench, size| reply_on("messages", bench, size)),
     ("The same on Gemini", 1, 1000, |bench, size| reply_on("gemini", bench, size)),
-    ("N steps", 5, 200, |_, count| steps(count)),
+    ("An answer of N KB that must fit a schema", 1, 1000, |_, size| {
+        let fields = json!({"line": {"type": "integer"}, "cause": {"type": "string", "pattern": "^[A-Z]"}});
+        let schema = json!({"type": "array", "items": {"properties": fields, "required": ["line", "cause"]}});
+        let findings: Value = (0..size * 16).map(|n| json!({"line": n, "cause": "It may be too long"})).collect();
+        Turn { schema: Some(schema), ..Turn::of([Step::says(&format!("{findings:#}")).rendered("chat")]) }.task()
+    }),
+    ("N steps", 5, 2000, |bench, count| {
+        bench.server.skim();
+        steps(count)
+    }),
     ("N steps with a title and a summary", 5, 200, |bench, count| {
         ["/titles/enabled", "/summaries/enabled"].into_iter().for_each(|key| bench.set(key, json!(true)));
         steps(count)

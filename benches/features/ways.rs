@@ -53,7 +53,7 @@ fn tui(bench: &Bench, task: &Task) -> Option<Cost> {
     };
     let launched = Instant::now();
     let turn = match &task.work {
-        Work::Turn(turn) => turn,
+        Work::Turn(turn) => turn.schema.is_none().then_some(turn)?,
         Work::Errand(errand) => {
             let (tty, started) = (!errand.keys.is_empty()).then(open)?;
             errand.keys.iter().for_each(|(keys, shown)| _ = tty.send(keys).shows(shown));
@@ -88,7 +88,14 @@ fn cli(bench: &Bench, task: &Task) -> Option<Cost> {
             return cost(launched, None);
         }
     };
-    let mut child = bench.magi(&["run", "-"]).args(flags(task)).stdin(Stdio::piped()).spawn().unwrap();
+    let schema = turn.schema.as_ref().inspect(|schema| bench.put("../schema.json", schema.to_string()));
+    let mut command = bench.magi(&["run", "-"]);
+    let mut child = command
+        .args(flags(task))
+        .args(schema.map(|_| "--schema=../schema.json"))
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdin.take().unwrap().write_all(turn.prompt.as_bytes()).unwrap();
     let started = start(bench, turn.span, launched, launched, || signal(&child, Signal::INT));
     let ran = Ran::from(child.wait_with_output().unwrap());
@@ -106,7 +113,8 @@ fn daemon(bench: &Bench, task: &Task) -> Option<Cost> {
     match &task.work {
         Work::Errand(errand) => errand.requests?(&mut client),
         Work::Turn(turn) => {
-            client.prompt(&turn.prompt);
+            let sent = client.send(json!({"type": "prompt", "prompt": {"text": turn.prompt, "schema": turn.schema}}));
+            assert_eq!(sent["type"], "result");
             started = start(bench, turn.span, launched, started, || drop(client.send(json!({"type": "interrupt"}))));
             client.event(if turn.span == Span::LaunchToQuestion { "approval" } else { "turn_ended" });
         }
@@ -116,7 +124,7 @@ fn daemon(bench: &Bench, task: &Task) -> Option<Cost> {
 
 fn acp(bench: &Bench, task: &Task) -> Option<Cost> {
     let (method, mut parameters, span) = match &task.work {
-        Work::Turn(turn) if turn.is_in_worktree => return None,
+        Work::Turn(turn) if turn.is_in_worktree || turn.schema.is_some() => return None,
         Work::Turn(turn) => ("session/prompt", json!({"prompt": [{"type": "text", "text": turn.prompt}]}), turn.span),
         Work::Errand(errand) => errand.editor.clone().map(|(method, rest)| (method, rest, Span::PromptToEnd))?,
     };

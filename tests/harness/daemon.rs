@@ -12,11 +12,7 @@ pub struct Daemon(pub Child);
 
 impl Daemon {
     pub fn start(bench: &Bench) -> Self {
-        Self::of(bench.magi(&["daemon", "run"]))
-    }
-
-    pub fn of(mut command: Command) -> Self {
-        let mut child = command.spawn().unwrap();
+        let mut child = bench.magi(&["daemon", "run"]).spawn().unwrap();
         let said = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
         assert!(said.contains("listening"), "{said}");
         Self(child)

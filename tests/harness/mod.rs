@@ -1,6 +1,8 @@
 //! A project and a home of their own for each test, with a scripted model on loopback.
 
 mod daemon;
+mod install;
+pub mod oauth;
 mod server;
 mod site;
 mod tty;
@@ -27,6 +29,8 @@ pub struct Bench {
     /// The user's home folder.
     pub user: PathBuf,
     settings: Value,
+    executable: PathBuf,
+    search_path: String,
     _folder: TempDir,
 }
 
@@ -42,7 +46,9 @@ impl Bench {
         let server = Server::start(script);
         let provider = json!({"api": api, "base_url": server.url(), "api_key_env": "TEST_KEY"});
         let settings = json!({"model": "test/model", "providers": {"test": provider}});
-        let mut bench = Self { server, project: user.join("project"), user, settings, _folder: folder };
+        let (executable, search_path) = (env!("CARGO_BIN_EXE_magi").into(), std::env::var("PATH").unwrap());
+        let project = user.join("project");
+        let mut bench = Self { server, project, user, settings, executable, search_path, _folder: folder };
         std::fs::create_dir(&bench.project).unwrap();
         bench.set("/titles/enabled", json!(false));
         bench
@@ -75,8 +81,8 @@ impl Bench {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", &self.user).env("TEST_KEY", KEY);
-        command.env("MC_NO_UPDATE_CHECK", "1").env("MAGI", env!("CARGO_BIN_EXE_magi"));
+        command.env("PATH", &self.search_path).env("HOME", &self.user).env("TEST_KEY", KEY);
+        command.env("MC_NO_UPDATE_CHECK", "1").env("MAGI", env!("CARGO_BIN_EXE_magi")).env("BROWSER", oauth::BROWSER);
         command.envs(["AUTHOR", "COMMITTER"].into_iter().flat_map(|role| {
             [(format!("GIT_{role}_NAME"), "Test"), (format!("GIT_{role}_EMAIL"), "test@example.com")]
         }));
@@ -84,7 +90,7 @@ impl Bench {
     }
 
     pub fn magi(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_magi"));
+        let mut command = self.program(self.executable.to_str().unwrap());
         command.args(arguments);
         command
     }

@@ -96,7 +96,14 @@ impl Step {
 pub struct Request {
     /// The request line and the headers, in lower case.
     pub head: String,
+    /// One that is not JSON is a string.
     pub body: Value,
+}
+
+impl Request {
+    pub fn of(head: String, body: &[u8]) -> Self {
+        Self { head, body: serde_json::from_slice(body).unwrap_or_else(|_| String::from_utf8_lossy(body).into()) }
+    }
 }
 
 #[derive(Default)]
@@ -107,6 +114,7 @@ struct State {
     side_script: VecDeque<Step>,
     side_requests: Vec<Request>,
     steps_for_each: usize,
+    is_skimming: bool,
 }
 
 #[derive(Clone)]
@@ -154,6 +162,12 @@ impl Server {
         (state.requests, state.side_requests) = Default::default();
     }
 
+    /// From now on no request is parsed, checked or kept, since thousands of long ones would cost more than magi does.
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn skim(&self) {
+        self.shared.0.lock().unwrap().is_skimming = true;
+    }
+
     pub fn asides(&self) -> Vec<Request> {
         self.shared.0.lock().unwrap().side_requests.clone()
     }
@@ -173,9 +187,9 @@ impl Server {
 
     fn serve(&self, mut stream: TcpStream) -> io::Result<()> {
         stream.set_nodelay(true)?;
-        let request = read_request(&stream)?;
-        let route = request.head.split(' ').nth(1).unwrap_or_default().to_owned();
-        let (number, step) = self.next_step(request, &route);
+        let (head, body) = read_request(&stream)?;
+        let route = head.split(' ').nth(1).unwrap_or_default().to_owned();
+        let (number, step) = self.next_step(head, &body, &route);
         let (reply, last_words) = match &step {
             Step::Status(status, body) => {
                 return write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\nretry-after-ms: 1\r\n\r\n{body}");
@@ -204,16 +218,19 @@ impl Server {
         }
     }
 
-    fn next_step(&self, request: Request, route: &str) -> (usize, Step) {
-        if request.head.starts_with("get ") {
+    fn next_step(&self, head: String, body: &[u8], route: &str) -> (usize, Step) {
+        if head.starts_with("get ") {
             let is_list = route.starts_with("/v1/models");
             return (
                 0,
                 Step::Status(if is_list { 200 } else { 404 }, json!({"data": [{"id": "model"}, {"id": "other"}]})),
             );
         }
-        let mut state = self.shared.0.lock().unwrap();
-        let State { script, requests, side_script, side_requests, steps_for_each } = &mut *state;
+        if let State { is_skimming: true, script, .. } = &mut *self.shared.0.lock().unwrap() {
+            return (script.len(), script.pop_front().unwrap_or_else(|| Step::says("done")));
+        }
+        let (request, mut state) = (Request::of(head, body), self.shared.0.lock().unwrap());
+        let State { script, requests, side_script, side_requests, steps_for_each, .. } = &mut *state;
         let (script, requests) =
             if request.body["tools"].is_null() { (side_script, side_requests) } else { (script, requests) };
         let step = match wire::results(&request.body) {
@@ -236,13 +253,13 @@ fn mangle(mut stream: TcpStream, bytes: &[u8], ending: Ending, seed: u64) -> io:
     if ending == Ending::Stall { stream.read(&mut [0]).map(drop) } else { Ok(()) }
 }
 
-pub fn read_request(stream: &TcpStream) -> io::Result<Request> {
+/// Its head and its body.
+pub fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let head = lines.collect::<Vec<_>>().join("\n").to_lowercase();
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
-    let body = if body.is_empty() { Value::Null } else { serde_json::from_slice(&body)? };
-    Ok(Request { head, body })
+    Ok((head, body))
 }

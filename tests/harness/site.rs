@@ -11,7 +11,7 @@ pub fn site(answer: impl Fn(&str, &Request) -> Vec<u8> + Send + 'static) -> Stri
     let address = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let Ok(request) = read_request(&stream) else { continue };
+            let Ok(request) = read_request(&stream).map(|(head, body)| Request::of(head, &body)) else { continue };
             let _ = stream.write_all(&answer(request.head.split(' ').nth(1).unwrap_or_default(), &request));
         }
     });

@@ -11,8 +11,8 @@ use pty_process::Size;
 use pty_process::blocking::Pty;
 use rustix::event::{PollFd, PollFlags, poll};
 
-/// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(12);
+/// Only a failing test waits this long. A benchmark's turn may have thousands of steps.
+const PATIENCE: Duration = Duration::from_secs(if cfg!(debug_assertions) { 12 } else { 60 });
 
 pub struct Seen {
     emulator: vt100::Parser,
