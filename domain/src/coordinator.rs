@@ -75,7 +75,7 @@ impl Coordinator {
     pub async fn stop(&self, force: bool) -> Result<(), EngineError> {
         let (slots, unloading) = {
             let mut state = lock(&self.state);
-            let busy = state.slots.iter().filter(|slot| slot.engine.is_busy()).count();
+            let busy = state.slots.iter().filter(|slot| slot.engine.has_work()).count();
             if busy > 0 && !force {
                 return Err(EngineError::failed(format!(
                     "it is at work in {}; --force interrupts that",
@@ -105,7 +105,7 @@ impl Coordinator {
         self.spawner.clone().spawn(Box::pin(async move {
             while self.stop(false).await.is_err() {
                 let engines: Vec<_> = lock(&self.state).slots.iter().map(|slot| slot.engine.clone()).collect();
-                join_all(engines.iter().map(|engine| engine.idle())).await;
+                join_all(engines.iter().map(|engine| engine.work_done())).await;
             }
             self.stopped.cancel();
         }));
@@ -161,13 +161,13 @@ impl Coordinator {
     async fn unload_when_idle(self: Arc<Self>, engine: Arc<SessionEngine>) {
         let done = Cancel::default();
         loop {
-            engine.idle().await;
+            engine.work_done().await;
             let mut state = lock(&self.state);
             let Some(at) = state.slots.iter().position(|slot| Arc::ptr_eq(&slot.engine, &engine) && slot.clients == 0)
             else {
                 return;
             };
-            if !engine.is_busy() {
+            if !engine.has_work() {
                 state.slots.remove(at);
                 if let Some(session) = engine.describe(0) {
                     state.unloading.push((session.session.clone(), done.clone()));

@@ -132,7 +132,7 @@ impl SessionEngine {
     }
 
     fn check_idle(&self) -> Result<(), EngineError> {
-        match self.is_busy() {
+        match self.session().is_ok_and(|session| session.inbox.is_busy()) {
             true => Err(EngineError::usage("a turn is running; interrupt it first")),
             false => Ok(()),
         }

@@ -161,6 +161,20 @@ fn a_new_session_keeps_the_mode_and_the_model_as_it_does_in_process() {
 }
 
 #[test]
+fn a_prompt_that_waits_for_its_hook_holds_off_a_stop_and_a_restart() {
+    let world = World::new([]);
+    world.set(r#""hooks": {"prompt": [{"command": "hang"}]}"#);
+    let mut service = Service::new(&world);
+    let [mut client, mut other] = [(); 2].map(|()| service.join(SessionChoice::New, true, 100));
+    service.call(&mut client, 1, prompt());
+    assert!(matches!(service.call(&mut other, 2, Call::Stop { force: false })[..], [Outbound::Error { .. }]));
+    service.call(&mut other, 3, Call::Restart);
+    assert!(!service.coordinator.stopped.is_cancelled());
+    service.call(&mut client, 4, Call::Send { command: Command::Interrupt });
+    assert!(service.coordinator.stopped.is_cancelled());
+}
+
+#[test]
 fn an_interrupt_ends_a_prompts_hook_and_the_turn_never_starts() {
     let world = World::new([]);
     world.set(r#""hooks": {"prompt": [{"command": "hang"}]}"#);

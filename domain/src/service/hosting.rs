@@ -29,8 +29,8 @@ impl SessionEngine {
         self.session().ok().map(|session| session.journal.id.clone())
     }
 
-    pub(crate) fn is_busy(&self) -> bool {
-        self.session().is_ok_and(|session| session.inbox.is_busy())
+    pub(crate) fn has_work(&self) -> bool {
+        self.session().is_ok_and(|session| session.inbox.has_work())
     }
 
     pub(crate) fn announce_restart(&self) {
@@ -41,16 +41,16 @@ impl SessionEngine {
         self.session().iter().for_each(|session| session.inbox.interrupt());
     }
 
-    pub(crate) async fn idle(&self) {
+    pub(crate) async fn work_done(&self) {
         if let Ok(session) = self.session() {
-            session.inbox.idle().await;
+            session.inbox.work_done().await;
         }
     }
 
     /// Nothing until it has been stored.
     pub(crate) fn describe(&self, clients: usize) -> Option<LiveSession> {
         let (session, status) = (self.session().ok()?, self.hub.status());
-        let state = match (session.family.permissions.approvals.is_waiting(), session.inbox.is_busy()) {
+        let state = match (session.family.permissions.approvals.is_waiting(), session.inbox.has_work()) {
             (true, _) => LiveState::Waiting,
             (_, true) => LiveState::Working,
             _ => LiveState::Done,

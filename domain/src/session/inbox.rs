@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use futures::future::join_all;
 use ports::{Cancel, EngineError, Event, Pending, UserMessage};
 
 use super::input::Input;
@@ -20,8 +21,8 @@ struct State {
     turn: Option<Activity>,
     /// The user's own command, which may run beside a turn.
     shell: Option<Activity>,
-    /// Ends the hooks of a prompt that has not been offered yet.
-    intake: Cancel,
+    /// Prompts that have not been offered yet: they wait for a key, their files or a hook.
+    arriving: Vec<Activity>,
     waiting: Vec<Input>,
 }
 
@@ -48,6 +49,20 @@ impl Drop for Reserved<'_> {
     }
 }
 
+/// A prompt that is arriving, until this is dropped.
+pub struct Intake<'a> {
+    inbox: &'a Inbox,
+    ended: Cancel,
+    pub cancel: Cancel,
+}
+
+impl Drop for Intake<'_> {
+    fn drop(&mut self) {
+        self.ended.cancel();
+        lock(&self.inbox.state).arriving.retain(|prompt| !prompt.ended.is_cancelled());
+    }
+}
+
 impl Inbox {
     pub fn new(hub: Arc<Hub>) -> Self {
         Self { hub, state: Mutex::default() }
@@ -56,6 +71,13 @@ impl Inbox {
     pub fn is_busy(&self) -> bool {
         let state = lock(&self.state);
         state.turn.is_some() || state.shell.is_some()
+    }
+
+    /// Busy, or about to be.
+    pub fn has_work(&self) -> bool {
+        // In this order, since a prompt starts its turn before it stops arriving.
+        let is_arriving = !lock(&self.state).arriving.is_empty();
+        is_arriving || self.is_busy()
     }
 
     /// Leaves the input for the running turn. If there is none, the caller is to start one with it.
@@ -124,12 +146,13 @@ impl Inbox {
         lock(&self.state).shell.take().inspect(|shell| shell.ended.cancel());
     }
 
-    pub fn intake(&self) -> Cancel {
-        lock(&self.state).intake.clone()
+    pub fn intake(&self) -> Intake<'_> {
+        let Activity { cancel, ended } = lock(&self.state).arriving.push_mut(Activity::default()).clone();
+        Intake { inbox: self, ended, cancel }
     }
 
     pub fn interrupt_intake(&self) {
-        std::mem::take(&mut lock(&self.state).intake).cancel();
+        lock(&self.state).arriving.iter().for_each(|prompt| prompt.cancel.cancel());
     }
 
     pub fn interrupt(&self) {
@@ -150,6 +173,15 @@ impl Inbox {
     pub async fn idle(&self) {
         while let Some(activity) = self.activities().pop() {
             activity.ended.cancelled().await;
+        }
+    }
+
+    /// Waits for the prompts that are arriving too, so it is not for one who should be polling them.
+    pub async fn work_done(&self) {
+        while self.has_work() {
+            let arriving = lock(&self.state).arriving.clone();
+            join_all(arriving.iter().map(|prompt| prompt.ended.cancelled())).await;
+            self.idle().await;
         }
     }
 

@@ -28,7 +28,7 @@ impl Session {
     pub async fn prompt(self: Arc<Self>, prompt: Prompt, delivery: Delivery) -> Result<(), EngineError> {
         input::check_limits(&prompt)?;
         let intake = self.inbox.intake();
-        self.learn_key(&intake).await?;
+        self.learn_key(&intake.cancel).await?;
         let session = self.clone();
         let mut input = match input::needs_files(&prompt) {
             true => {
@@ -36,12 +36,12 @@ impl Session {
                     session.learn_secrets();
                     Input::read(&session, prompt, delivery)
                 });
-                intake.guard(reading).await.ok_or_else(interrupted)??
+                intake.cancel.guard(reading).await.ok_or_else(interrupted)??
             }
             false => Input::read(&session, prompt, delivery)?,
         };
         if let Wish::Answer(message) = &mut input.wish {
-            self.pass_hooks(message, &intake).await?;
+            self.pass_hooks(message, &intake.cancel).await?;
         }
         let Some((input, cancel)) = self.inbox.offer(input)? else { return Ok(()) };
         let turn = self.begin(input.wish, cancel).await?;
