@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::oauth::{TOKEN, guarded_server, mcp_answer};
+use crate::harness::oauth::{BESIDE_TOKEN, TOKEN, guarded_server, mcp_answer};
 use crate::harness::{Bench, Client, Step, await_release, page, site};
 
 const SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp/server.sh");
@@ -17,13 +17,13 @@ fn calls(names: &[&str]) -> Bench {
 fn a_noisy_server_of_either_era_works_and_starts_again_after_a_crash() {
     for era in ["old", "current"] {
         let bench = calls(&["mcp__s__token", "mcp__s__crash", "mcp__s__token"]);
-        let added = bench.run(&["mcp", "add", "s", "--env", "TOKEN=abc", "--", "bash", SERVER, era]).success();
+        let added = bench.run(&["mcp", "add", "s", "--env", "TOKEN=abcdefg1", "--", "bash", SERVER, era]).success();
         assert!(added.stdout.contains("ready, 2 tools"), "{added:?}");
         let results = bench.results();
         assert!(results[1].ends_with("it exited with code 3: out of luck"), "{results:?}");
-        assert_eq!([&results[0], &results[2]], ["has 3 0"; 2]);
+        assert_eq!([&results[0], &results[2]], ["has 8 0"; 2]);
         assert!(bench.server.requests()[0].body["tools"].to_string().contains("mcp__s__token"));
-        assert!(bench.text("../.magi/logs/magi.log").contains("starting up"));
+        assert!(bench.text("../.magi/logs/magi.log").contains("starting up with [secret hidden by magi]"));
     }
 }
 
@@ -81,17 +81,20 @@ fn a_login_in_the_browser_lasts_and_its_token_stays_private() {
     assert_eq!(bench.results(), ["you are [secret hidden by magi]"]);
     bench.server.play([Step::bash("cat ~/.magi/mcp/*.json")]);
     bench.run(&["run", "--permissions", "full", "go"]).success();
-    assert!(bench.server.results()[0].contains(r#""access_token":"[secret hidden by magi]""#));
+    let printed = bench.server.results().remove(0);
+    assert!(printed.contains(r#""access_token":"[secret hidden by magi]""#));
+    assert!(BESIDE_TOKEN.iter().all(|secret| !printed.contains(secret)), "{printed}");
     let holders = bench.sh(&format!("cd; grep -rl {TOKEN} . | xargs ls -l")).success().stdout;
     assert!(holders.starts_with("-rw-------") && holders.lines().count() == 1, "{holders}");
 }
 
 #[test]
-fn a_token_that_needs_no_browser_is_masked_too() {
+fn a_token_that_needs_no_browser_is_masked_and_never_stored() {
     let mut bench = calls(&["mcp__s__who"]);
     let oauth = json!({"client_id": "id", "client_secret": "agreed", "client_credentials": true});
     bench.set("/mcpServers/s", json!({"url": guarded_server(0), "oauth": oauth}));
     assert_eq!(bench.results(), ["you are [secret hidden by magi]"]);
+    assert_eq!(bench.sh(&format!("cd; grep -rl {TOKEN} .")).stdout, "");
 }
 
 #[test]

@@ -50,7 +50,7 @@ pub use installer::{Built, Destination, Installed, Installer, Order, Release, So
 pub use language::{CodeError, LanguageClient, LanguageServer, SourceFile};
 pub use launch::{Environment, Flags, Launch};
 pub use mcp::{
-    McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpReport, McpServer, McpState, McpTool, McpTransport,
+    Mask, McpClient, McpEndpoint, McpError, McpLink, McpOutput, McpReport, McpServer, McpState, McpTool, McpTransport,
     OAuthSettings,
 };
 pub use measurement::{

@@ -24,7 +24,7 @@ pub trait McpClient: Send + Sync {
     /// Deletes the token for this address.
     fn log_out(&self, url: &str);
 
-    /// Every token and client secret that is stored now. Any request to a server may renew them. Blocks.
+    /// Every token and client secret that is stored now or has been used here. Any request may renew them. Blocks.
     fn tokens(&self) -> Vec<Secret>;
 }
 
@@ -42,9 +42,12 @@ pub trait McpLink: Send + Sync {
 }
 
 pub enum McpTransport {
-    Stdio(Pipes),
+    Stdio(Pipes, Mask),
     Http(McpEndpoint),
 }
+
+/// Takes the secrets out of a text that is to be logged.
+pub type Mask = Box<dyn Fn(&str) -> String + Send + Sync>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct McpEndpoint {

@@ -8,6 +8,8 @@ use super::{page, site};
 /// Agrees to any login, and goes back to magi.
 pub const BROWSER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mcp/browser.sh");
 pub const TOKEN: &str = "token-12345678";
+/// What else a login leaves: a refresh token, an ID token and the client's secret.
+pub const BESIDE_TOKEN: [&str; 3] = ["refresh-12345678", "identity-12345678", "client-12345678"];
 
 /// Gives its address.
 pub fn guarded_server(scopes: usize) -> String {
@@ -15,6 +17,7 @@ pub fn guarded_server(scopes: usize) -> String {
     let origin = site(move |path, request| {
         let host = request.head.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
         let at = |path| format!("http://{host}{path}");
+        let [refresh, identity, secret] = BESIDE_TOKEN;
         let body = match path {
             "/mcp" => return mcp_answer(request),
             "/.well-known/oauth-protected-resource/mcp" => {
@@ -29,9 +32,17 @@ pub fn guarded_server(scopes: usize) -> String {
                 "response_types_supported": ["code"],
                 "code_challenge_methods_supported": ["S256"],
             }),
-            "/register" => json!({"client_id": "id", "redirect_uris": request.body["redirect_uris"]}),
+            "/register" => {
+                json!({"client_id": "id", "client_secret": secret, "redirect_uris": request.body["redirect_uris"]})
+            }
             "/token" if request.body.as_str().is_some_and(|form| form.contains("=agreed")) => {
-                json!({"access_token": TOKEN, "token_type": "Bearer", "expires_in": 3600})
+                json!({
+                    "access_token": TOKEN,
+                    "refresh_token": refresh,
+                    "id_token": identity,
+                    "token_type": "Bearer",
+                    "expires_in": 3600,
+                })
             }
             _ => return page(404, "x: y", ""),
         };

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # An MCP server that logs on stdout. With the argument `current` it knows only the revision with no handshake.
-echo "starting up"
+echo "starting up with $TOKEN"
 while IFS= read -r line; do
   [[ $line =~ \"id\":([0-9]+) ]] || continue
   say() { printf 'working...{"jsonrpc":"2.0","id":%s,%s}\n{"level":"info"}\n' "$id" "$1"; }

@@ -4,6 +4,7 @@ mod content;
 mod login;
 mod stdio;
 mod tokens;
+mod used;
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -141,7 +142,7 @@ fn headers(endpoint: &McpEndpoint) -> Result<HashMap<HeaderName, HeaderValue>, M
 impl McpClient for Rmcp {
     async fn connect(&self, name: &str, transport: McpTransport) -> Result<Arc<dyn McpLink>, McpError> {
         let (service, peer) = match transport {
-            McpTransport::Stdio(pipes) => stdio::connect(name, pipes).await?,
+            McpTransport::Stdio(pipes, mask) => stdio::connect(name, pipes, mask).await?,
             McpTransport::Http(endpoint) => self.over_http(&endpoint).await?,
         };
         Ok(Arc::new(Link { service, peer, tools: Mutex::default(), is_refused: false.into() }))
@@ -149,9 +150,7 @@ impl McpClient for Rmcp {
 
     async fn log_in(&self, endpoint: McpEndpoint, page: oneshot::Sender<String>) -> Result<(), McpError> {
         // A refusal says where to log in, and for which scopes. It is kept beside the token.
-        if let Err(McpError::Other(cause)) = self.over_http(&endpoint).await {
-            tracing::warn!("before a login: {cause}");
-        }
+        let _ = self.over_http(&endpoint).await;
         login::run(&endpoint, self.tokens.of(&endpoint.url), page).await
     }
 

@@ -184,7 +184,9 @@ impl Server {
                 let mut environment = config.command_environment.clone();
                 variables.iter().for_each(|(name, value)| environment.set(name, value.expose()));
                 let command = ShellCommand { script, folder: root.clone(), environment, confinement: None };
-                McpTransport::Stdio(outside.shell.converse(command).await.map_err(|error| error.to_string())?)
+                let pipes = outside.shell.converse(command).await.map_err(|error| error.to_string())?;
+                let secrets = config.secrets.clone();
+                McpTransport::Stdio(pipes, Box::new(move |text| secrets.mask(text).into_owned()))
             }
         };
         let link = self.explained(outside.mcp.connect(&self.name, transport).await).await?;

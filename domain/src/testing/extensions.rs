@@ -53,26 +53,23 @@ impl World {
     /// tools fails to start.
     pub(super) fn mcp(&self) -> impl McpClient + use<> {
         let (mut client, world) = (MockMcpClient::new(), self.clone());
-        let renewed = ports::Cancel::default();
-        let stored = renewed.clone();
-        client
-            .expect_tokens()
-            .returning(move || Vec::from_iter(stored.is_cancelled().then(|| ports::Secret::new(TOKEN))));
+        let recorded = self.clone();
+        client.expect_tokens().returning(move || recorded.record().mcp_tokens.clone());
         client.expect_connect().returning(move |name, _| {
-            let renewed = renewed.clone();
             world.record().connections.push(name.to_owned());
             let tools = world.record().mcp_tools.get(name).cloned().ok_or(McpError::Other("no such file".into()))?;
             let (mut link, crashed) = (MockMcpLink::new(), ports::Cancel::default());
             let seen = crashed.clone();
             link.expect_is_open().returning(move || !seen.is_cancelled());
             link.expect_tools().returning(move || Ok(tools.clone()));
+            let world = world.clone();
             link.expect_call().returning(move |tool, arguments| {
                 if tool == "crash" {
                     crashed.cancel();
                     return Err(McpError::Other("it exited".into()));
                 }
                 if tool == "renew" {
-                    renewed.cancel();
+                    world.record().mcp_tokens.push(ports::Secret::new(TOKEN));
                     return Ok(McpOutput { text: TOKEN.into(), ..McpOutput::default() });
                 }
                 Ok(McpOutput { text: format!("{tool} {}", json!(arguments)), ..McpOutput::default() })

@@ -87,6 +87,7 @@ pub struct Record {
     pub cache: BTreeMap<String, serde_json::Value>,
     /// By server.
     pub mcp_tools: BTreeMap<&'static str, Vec<McpTool>>,
+    pub mcp_tokens: Vec<Secret>,
     pub connections: Vec<String>,
     /// The server named `slow` answers once this is raised.
     pub slow_server: Cancel,

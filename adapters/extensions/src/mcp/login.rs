@@ -8,7 +8,7 @@ use futures::stream::{FuturesUnordered, StreamExt};
 use ports::{McpEndpoint, McpError, Secret};
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, AuthorizationRequest, AuthorizationSession, ClientCredentialsConfig,
-    OAuthClientConfig, WWWAuthenticateParams,
+    InMemoryCredentialStore, OAuthClientConfig, WWWAuthenticateParams,
 };
 use support::bounded_lines;
 use tokio::io::AsyncWriteExt;
@@ -41,7 +41,7 @@ pub async fn resume(endpoint: &McpEndpoint, file: &TokenFile) -> Result<Option<A
     let resuming = async {
         let mut manager = manager(endpoint).await?;
         manager.set_metadata(manager.resolve_metadata_from_challenge(stored.challenge.as_deref()).await?.metadata);
-        manager.set_credential_store(file.clone());
+        manager.set_credential_store(file.used.watching(file.clone()));
         if !manager.initialize_from_store().await? {
             return Ok(None);
         }
@@ -67,8 +67,8 @@ async fn with_client_credentials(endpoint: &McpEndpoint, file: &TokenFile) -> Re
     };
     let mut manager = manager(endpoint).await?;
     manager.set_metadata(manager.resolve_metadata().await?.metadata);
-    // A token that is not stored would not be masked.
-    manager.set_credential_store(file.clone());
+    // The file belongs to the user's own login at this address.
+    manager.set_credential_store(file.used.watching(InMemoryCredentialStore::new()));
     manager.configure_client_credentials(&config)?;
     manager.exchange_client_credentials(&config).await?;
     Ok(manager)
@@ -98,7 +98,7 @@ async fn begin(
     let metadata = manager.resolve_metadata_from_challenge(stored.challenge.as_deref()).await?.metadata;
     let takes_document = metadata.additional_fields.get("client_id_metadata_document_supported") == Some(&true.into());
     manager.set_metadata(metadata);
-    manager.set_credential_store(file.clone());
+    manager.set_credential_store(file.used.watching(file.clone()));
 
     // A refusal names only the scope that is missing, and the new token must keep the others.
     let url = Url::parse(&endpoint.url).map_err(|error| AuthError::InternalError(error.to_string()))?;

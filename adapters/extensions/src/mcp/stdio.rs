@@ -6,7 +6,7 @@ use futures::channel::mpsc::UnboundedSender;
 use futures::lock::Mutex;
 use futures::stream::BoxStream;
 use futures::{SinkExt, StreamExt, future, stream};
-use ports::{McpError, Pipes};
+use ports::{Mask, McpError, Pipes};
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::service::{ClientLifecycleMode, serve_client_with_lifecycle};
 use serde_json::json;
@@ -17,7 +17,7 @@ use crate::child::output_of;
 
 const MAX_MESSAGE_BYTES: usize = 32 << 20;
 
-pub async fn connect(name: &str, Pipes { input, events }: Pipes) -> Result<(Service, Peer), McpError> {
+pub async fn connect(name: &str, Pipes { input, events }: Pipes, mask: Mask) -> Result<(Service, Peer), McpError> {
     let (output, last_words) = output_of(name, events);
     let (name, epitaph) = (name.to_owned(), last_words.clone());
     // Whoever waits for an answer that is too long must hear of it, so the connection ends there.
@@ -27,7 +27,7 @@ pub async fn connect(name: &str, Pipes { input, events }: Pipes) -> Result<(Serv
         }
         future::ready(line.is_some())
     });
-    let messages = lines.filter_map(move |line| future::ready(line.and_then(|line| message(&name, &line))));
+    let messages = lines.filter_map(move |line| future::ready(line.and_then(|line| message(&name, &line, &mask))));
     let messages = Arc::new(Mutex::new(messages.fuse().boxed()));
 
     let served = greet(|lifecycle| handshake(input.clone(), messages.clone(), lifecycle)).await;
@@ -54,11 +54,13 @@ fn handshake(
 }
 
 /// Servers print log lines among their messages, and do not always end them.
-fn message(server: &str, line: &[u8]) -> Option<ServerJsonRpcMessage> {
+fn message(server: &str, line: &[u8], mask: &Mask) -> Option<ServerJsonRpcMessage> {
     let start = line.iter().position(|byte| *byte == b'{');
     let message = start.and_then(|start| serde_json::from_slice(&line[start..]).ok());
     if message.is_none() {
-        tracing::warn!(server, "skipped a line that is no message: {}", line[..line.len().min(300)].escape_ascii());
+        // Cut only once it is masked, or half a secret could survive.
+        let start: String = mask(&String::from_utf8_lossy(line)).chars().take(300).collect();
+        tracing::warn!(server, "skipped a line that is no message: {}", start.escape_debug());
     }
     message
 }

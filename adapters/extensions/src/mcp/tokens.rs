@@ -6,19 +6,22 @@ use async_trait::async_trait;
 use ports::{FileError, Secret};
 use rmcp::transport::auth::{AuthError, CredentialRefreshGuard, CredentialStore, StoredCredentials};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use support::{lock_file, name_for, read_protected, write_private};
+
+use super::used::{Used, tokens_in};
 
 const MAX_BYTES: u64 = 1 << 20;
 
 pub struct Tokens {
     folder: PathBuf,
+    used: Used,
 }
 
 #[derive(Clone)]
 pub struct TokenFile {
     folder: PathBuf,
     name: String,
+    pub used: Used,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -33,24 +36,25 @@ pub struct Stored {
 
 impl Tokens {
     pub fn new(home: &Path) -> Self {
-        Self { folder: home.join("mcp") }
+        Self { folder: home.join("mcp"), used: Used::default() }
     }
 
     pub fn of(&self, url: &str) -> TokenFile {
-        TokenFile { folder: self.folder.clone(), name: format!("{}.json", name_for(Path::new(url))) }
+        self.file(format!("{}.json", name_for(Path::new(url))))
+    }
+
+    fn file(&self, name: String) -> TokenFile {
+        TokenFile { folder: self.folder.clone(), name, used: self.used.clone() }
     }
 
     pub fn secrets(&self) -> Vec<Secret> {
         let names = std::fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let names = names.filter_map(|name| name.into_string().ok()).filter(|name| name.ends_with(".json"));
         let of_file = |name| {
-            let Stored { credentials, client_secret, .. } = TokenFile { folder: self.folder.clone(), name }.read();
-            let granted = json!(credentials.and_then(|credentials| credentials.token_response));
-            let tokens =
-                ["access_token", "refresh_token", "id_token"].map(|kind| granted[kind].as_str().map(Secret::new));
-            tokens.into_iter().flatten().chain(client_secret.map(Secret::new))
+            let Stored { credentials, client_secret, .. } = self.file(name).read();
+            credentials.iter().flat_map(tokens_in).chain(client_secret.map(Secret::new)).collect::<Vec<_>>()
         };
-        names.flat_map(of_file).collect()
+        names.flat_map(of_file).chain(self.used.all()).collect()
     }
 }
 
