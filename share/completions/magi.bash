@@ -386,7 +386,7 @@ _magi() {
 
     case "${cmd}" in
         magi)
-            opts="-c -r -m -w -h -V --continue --resume --model --effort --permissions --allow --worktree --max-steps --max-cost --daemon --root --draft --help --version run sessions review rewind context skills models mcp login trust daemon attach serve acp doctor update completions demo help"
+            opts="-c -r -m -w -h -V --continue --resume --model --effort --permissions --allow --worktree --max-steps --max-cost --daemon --root --help --version run sessions review rewind context skills models mcp login trust daemon attach serve acp doctor update completions demo help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -440,10 +440,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -452,17 +448,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__acp)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -474,7 +466,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__attach)
-            opts="-h --ssh --json --root --draft --help"
+            opts="-h --ssh --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -488,10 +480,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -500,17 +488,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__completions)
-            opts="-h --root --draft --help bash elvish fish powershell zsh"
+            opts="-h --root --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -522,17 +506,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__context)
-            opts="-h --full --json --root --draft --help"
+            opts="-h --full --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -544,17 +524,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__daemon)
-            opts="-h --root --draft --help start stop status run proxy help"
+            opts="-h --root --help start stop status run proxy help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -664,17 +640,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__daemon__subcmd__proxy)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -686,17 +658,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__daemon__subcmd__run)
-            opts="-h --detached --root --draft --help"
+            opts="-h --detached --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -708,17 +676,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__daemon__subcmd__start)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -730,17 +694,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__daemon__subcmd__status)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -752,17 +712,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__daemon__subcmd__stop)
-            opts="-h --force --root --draft --help"
+            opts="-h --force --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -774,17 +730,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__demo)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -796,17 +748,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__doctor)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1448,7 +1396,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__login)
-            opts="-h --command --base-url --root --draft --help"
+            opts="-h --command --base-url --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1466,10 +1414,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1478,17 +1422,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__mcp)
-            opts="-h --root --draft --help add list remove login help"
+            opts="-h --root --help add list remove login help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1500,7 +1440,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__mcp__subcmd__add)
-            opts="-e -H -h --env --header --root --draft --help"
+            opts="-e -H -h --env --header --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1523,10 +1463,6 @@ _magi() {
                     return 0
                     ;;
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1622,17 +1558,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__mcp__subcmd__list)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1644,17 +1576,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__mcp__subcmd__login)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1666,17 +1594,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__mcp__subcmd__remove)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1688,17 +1612,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__models)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1710,17 +1630,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review)
-            opts="-h --root --draft --help diff add list edit resolve reopen delete help"
+            opts="-h --root --help diff add list edit resolve reopen delete help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1732,7 +1648,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review__subcmd__add)
-            opts="-h --old --last-turn --branch --base --root --draft --help"
+            opts="-h --old --last-turn --branch --base --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1743,10 +1659,6 @@ _magi() {
                     return 0
                     ;;
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1758,17 +1670,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review__subcmd__delete)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1780,7 +1688,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review__subcmd__diff)
-            opts="-h --last-turn --branch --base --stat --json --root --draft --help"
+            opts="-h --last-turn --branch --base --stat --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1794,10 +1702,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1806,17 +1710,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review__subcmd__edit)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1954,17 +1854,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review__subcmd__list)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1976,17 +1872,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review__subcmd__reopen)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1998,17 +1890,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__review__subcmd__resolve)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2020,7 +1908,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__rewind)
-            opts="-h --session --turns --files-only --conversation-only --undo --dry-run --force --json --root --draft --help"
+            opts="-h --session --turns --files-only --conversation-only --undo --dry-run --force --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2038,10 +1926,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -2050,7 +1934,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__run)
-            opts="-c -r -m -w -a -h --continue --resume --model --effort --permissions --allow --worktree --max-steps --max-cost --attach --until --schema --detach --json --root --draft --help"
+            opts="-c -r -m -w -a -h --continue --resume --model --effort --permissions --allow --worktree --max-steps --max-cost --attach --until --schema --detach --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2120,10 +2004,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -2132,17 +2012,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__serve)
-            opts="-h --stdio --schema --root --draft --help"
+            opts="-h --stdio --schema --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2154,17 +2030,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions)
-            opts="-h --root --draft --help list show search export fork rename summary prune measure help"
+            opts="-h --root --help list show search export fork rename summary prune measure help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2176,17 +2048,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__export)
-            opts="-h --html --root --draft --help"
+            opts="-h --html --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2198,7 +2066,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__fork)
-            opts="-h --turn --root --draft --help"
+            opts="-h --turn --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2209,10 +2077,6 @@ _magi() {
                     return 0
                     ;;
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2378,17 +2242,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__list)
-            opts="-h --all --json --root --draft --help"
+            opts="-h --all --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2400,7 +2260,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__measure)
-            opts="-h --max-files --max-bytes --json --root --draft --help"
+            opts="-h --max-files --max-bytes --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2418,10 +2278,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -2430,7 +2286,7 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__prune)
-            opts="-h --older-than --dry-run --all --json --root --draft --help"
+            opts="-h --older-than --dry-run --all --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2444,10 +2300,6 @@ _magi() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --draft)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -2456,17 +2308,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__rename)
-            opts="-h --root --draft --help"
+            opts="-h --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2478,17 +2326,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__search)
-            opts="-h --all --json --root --draft --help"
+            opts="-h --all --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2500,17 +2344,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__show)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2522,17 +2362,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__sessions__subcmd__summary)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2544,17 +2380,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__skills)
-            opts="-h --json --root --draft --help"
+            opts="-h --json --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2566,17 +2398,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__trust)
-            opts="-y -h --yes --revoke --root --draft --help"
+            opts="-y -h --yes --revoke --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2588,17 +2416,13 @@ _magi() {
             return 0
             ;;
         magi__subcmd__update)
-            opts="-h --check --root --draft --help"
+            opts="-h --check --root --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --root)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --draft)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -10,7 +10,7 @@ mod tests;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
 pub use launch::{RunArguments, SessionArguments};
 pub use mcp::{McpAddition, McpCommand};
@@ -31,11 +31,24 @@ pub struct Arguments {
     /// The project root [default: the git worktree around the current folder]
     #[arg(long, global = true, value_name = "FOLDER")]
     pub root: Option<PathBuf>,
-    /// The file that holds the draft across a restart
-    #[arg(long, global = true, hide = true)]
-    pub draft: Option<PathBuf>,
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
+}
+
+// What a restart adds. Shells would complete even hidden flags, so these stand apart from `Arguments`.
+#[derive(Args)]
+pub struct Handover {
+    #[arg(long, global = true, hide = true)]
+    pub restarted: bool,
+    /// The file that holds the draft
+    #[arg(long, global = true, hide = true)]
+    pub draft: Option<PathBuf>,
+}
+
+pub fn parse() -> (Arguments, Handover) {
+    let matches = Handover::augment_args(Arguments::command()).get_matches();
+    let both = || Ok((Arguments::from_arg_matches(&matches)?.checked(), Handover::from_arg_matches(&matches)?));
+    both().unwrap_or_else(|error: clap::Error| error.exit())
 }
 
 pub fn completions(shell: clap_complete::Shell) -> String {
@@ -46,7 +59,7 @@ pub fn completions(shell: clap_complete::Shell) -> String {
 
 impl Arguments {
     /// Flags before a command would be dropped in silence, `--permissions` among them.
-    pub fn checked(self) -> Self {
+    fn checked(self) -> Self {
         if self.subcommand.is_some()
             && (self.prompt.is_some() || self.daemon || self.session != SessionArguments::default())
         {

@@ -16,7 +16,6 @@ mod upkeep;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use ports::{Flags, SessionChoice};
 
 use arguments::{Arguments, DaemonCommand, Subcommand};
@@ -32,12 +31,12 @@ pub enum Invocation {
         session: SessionChoice,
         prompt: Option<String>,
         on_daemon: bool,
-        draft: Option<String>,
+        restarted: Option<wiring::Restarted>,
     },
     AttachedScreen {
         id: Option<String>,
         host: Option<String>,
-        draft: Option<String>,
+        restarted: Option<wiring::Restarted>,
     },
     DemoScreen,
     Daemon {
@@ -55,14 +54,14 @@ pub struct Command {
 
 /// Exits by itself on wrong usage, `--help` and `--version`.
 pub fn parse() -> Invocation {
-    let Arguments { prompt, mut session, daemon, root, draft, subcommand } = Arguments::parse().checked();
-    let draft = draft.and_then(|path| wiring::take_draft(&path));
+    let (Arguments { prompt, mut session, daemon, root, subcommand }, handover) = arguments::parse();
+    let restarted = handover.restarted.then(|| wiring::Restarted::taking(handover.draft.as_deref()));
     let prompt = prompt.or_else(|| session.swallowed_prompt());
     let flags = Flags { root, ..session.flags() };
     match subcommand {
-        None => Invocation::Screen { flags, session: session.choice(), prompt, on_daemon: daemon, draft },
+        None => Invocation::Screen { flags, session: session.choice(), prompt, on_daemon: daemon, restarted },
         Some(Subcommand::Attach { id, ssh, json: false }) if id.is_some() || output::is_interactive() => {
-            Invocation::AttachedScreen { id, host: ssh, draft }
+            Invocation::AttachedScreen { id, host: ssh, restarted }
         }
         Some(Subcommand::Daemon(DaemonCommand::Run { detached })) => Invocation::Daemon { is_detached: detached },
         Some(Subcommand::Daemon(DaemonCommand::Proxy)) => Invocation::Proxy,

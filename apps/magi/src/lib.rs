@@ -51,10 +51,10 @@ pub fn main() -> ExitCode {
     let screen = |start| tui::run(start, cli::reopening_arguments);
     match cli::parse() {
         Invocation::Command(command) => cli::run(command),
-        Invocation::Screen { flags, session, prompt, on_daemon, draft } => {
-            screen(Start::Session { flags, session, prompt, on_daemon, draft })
+        Invocation::Screen { flags, session, prompt, on_daemon, restarted } => {
+            screen(Start::Session { flags, session, prompt, on_daemon, restarted })
         }
-        Invocation::AttachedScreen { id, host, draft } => screen(Start::Attach { id, host, draft }),
+        Invocation::AttachedScreen { id, host, restarted } => screen(Start::Attach { id, host, restarted }),
         Invocation::DemoScreen => screen(Start::Demo),
         Invocation::Daemon { is_detached } => daemon::run(Serve::Socket { is_detached }),
         Invocation::Stdio => daemon::run(Serve::Stdio),

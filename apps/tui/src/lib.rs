@@ -43,8 +43,18 @@ const DEMO_PACE: Duration = Duration::from_millis(45);
 const NO_TERMINAL: &str = "the full-screen interface needs a terminal; in a script, use `magi run PROMPT`";
 
 pub enum Start {
-    Session { flags: Flags, session: SessionChoice, prompt: Option<String>, on_daemon: bool, draft: Option<String> },
-    Attach { id: Option<String>, host: Option<String>, draft: Option<String> },
+    Session {
+        flags: Flags,
+        session: SessionChoice,
+        prompt: Option<String>,
+        on_daemon: bool,
+        restarted: Option<wiring::Restarted>,
+    },
+    Attach {
+        id: Option<String>,
+        host: Option<String>,
+        restarted: Option<wiring::Restarted>,
+    },
     Demo,
 }
 
@@ -97,19 +107,19 @@ async fn show(start: Start) -> Result<Ending, EngineError> {
     let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let screen = Screen { input: own(&stdin)?, output: own(&stdout)?, has_colour };
     match start {
-        Start::Session { flags, session, prompt, on_daemon, draft } => {
+        Start::Session { flags, session, prompt, on_daemon, restarted } => {
             let launch = wiring::launch(Flags { is_attended: true, ..flags.clone() })?;
             let local = wiring::local_engine(launch.clone());
             let on_daemon = on_daemon || local.query(Query::PrefersDaemon).await? == Reply::PrefersDaemon(true);
             let engine = if on_daemon { wiring::daemon::engine(launch).await? } else { local };
-            let shown = screen.show(engine, draft, |app| {
+            let shown = screen.show(engine, restarted, |app| {
                 app.hosting = if on_daemon { Hosting::Daemon } else { Hosting::InProcess };
                 app.start(session, prompt);
             });
             conclude(shown.await?, flags).await
         }
-        Start::Attach { id, host, draft } => {
-            let shown = screen.show(wiring::daemon::attach(host.as_deref()).await?, draft, |app| {
+        Start::Attach { id, host, restarted } => {
+            let shown = screen.show(wiring::daemon::attach(host.as_deref()).await?, restarted, |app| {
                 app.hosting = Hosting::Attached { host };
                 match id {
                     Some(id) => app.start(SessionChoice::Id(id), None),

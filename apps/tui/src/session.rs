@@ -66,17 +66,16 @@ pub fn failed(error: io::Error) -> EngineError {
 }
 
 impl Screen {
-    /// Only a restart brings a draft, and it always does.
     pub async fn show(
         self,
         engine: Arc<dyn Engine>,
-        draft: Option<String>,
+        restarted: Option<wiring::Restarted>,
         begin: impl FnOnce(&mut App),
     ) -> Result<Farewell, EngineError> {
         let stop = StopSignals::listen().map_err(failed)?;
         let Subscription { snapshot, events } = engine.subscribe().await?;
         let mut app = App::new(snapshot);
-        draft.inspect(|draft| app.come_back(draft));
+        restarted.inspect(|restarted| app.come_back(&restarted.draft));
         begin(&mut app);
         let keyboard = Keyboard::new(self.input).map_err(failed)?;
         let terminal = Terminal::new(self.output, self.has_colour).map_err(failed)?;

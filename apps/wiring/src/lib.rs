@@ -11,7 +11,7 @@ mod trace;
 pub use demo::Demo;
 pub use engine::{Hosting, local_engine};
 pub use process::{StopSignals, block_on, browse, launch, run_if_helper};
-pub use restart::{Reopening, restart, take_draft};
+pub use restart::{Reopening, Restarted, restart};
 pub use service::{Connection, PersistentService};
 pub use support::bounded_lines;
 pub use transport::{connection_lost, write_lines};

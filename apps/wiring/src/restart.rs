@@ -32,20 +32,34 @@ pub fn executable() -> &'static Path {
 pub fn restart(arguments: Vec<OsString>, draft: &str) -> io::Error {
     let mut command = Command::new(executable());
     command.args(arguments);
+    if draft.is_empty() {
+        return command.arg("--restarted").exec();
+    }
     let saving = || {
         let mut file = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile()?;
         file.write_all(draft.as_bytes()).map(|()| file)
     };
     match saving() {
-        Ok(file) => command.arg("--draft").arg(file.path()).exec(),
+        Ok(file) => command.arg("--restarted").arg("--draft").arg(file.path()).exec(),
         Err(error) => error,
     }
 }
 
 const DRAFT_PREFIX: &str = "magi-draft-";
 
-/// Reads and deletes the file that `restart` made.
-pub fn take_draft(path: &Path) -> Option<String> {
+/// What the new process is left by the old one.
+pub struct Restarted {
+    pub draft: String,
+}
+
+impl Restarted {
+    /// Deletes the file that `restart` made.
+    pub fn taking(draft: Option<&Path>) -> Self {
+        Self { draft: draft.and_then(take_draft).unwrap_or_default() }
+    }
+}
+
+fn take_draft(path: &Path) -> Option<String> {
     path.file_name()?.to_str().filter(|name| name.starts_with(DRAFT_PREFIX))?;
     std::fs::read_to_string(path).ok().inspect(|_| drop(std::fs::remove_file(path)))
 }
