@@ -13,7 +13,7 @@ pub fn run() {
     time("With three MCP servers, one silent", 31, |_| _ = bench.screen(&[]).shows("test/model"));
 
     let bench = Bench::new([]);
-    time("The demo's first words", 5, |_| _ = bench.screen(&["demo"]).shows("The test fails"));
+    time("The demo's first words", 5, |_| _ = bench.screen(&["demo"]).shows("I'll"));
     time("The whole demo, with no screen", 5, |_| drop(bench.run(&["demo"]).success()));
     let _ = inputs::session(&bench, 10_000);
     time("Open a session of 10,000 messages", 5, |_| _ = bench.screen(&["--continue"]).shows("answer 4999."));

@@ -109,6 +109,7 @@ fn read_all(tree: &Tree, store: &Store, entries: &mut [Entry]) -> Result<u64, Fi
     let read = |entry: &&mut Entry| {
         let size = entry.stat.size;
         let has_room = || copied.load(Relaxed) + size <= limits.copied_bytes;
+        // A file that git may hold needs no room, so it is worth reading.
         if entry.content == Content::None && size <= limits.file_bytes && !has_room() {
             return Ok(Content::OverBudget);
         }

@@ -112,17 +112,27 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(12))]
 
     #[test]
-    fn a_manifest_that_is_kept_up_to_date_equals_a_new_one(turns in vec(vec((0..6usize, "[ab](/[ab]|\\.c|0)?"), 1..5), 1..4)) {
-        let Fixture { snapshots, tree, .. } = &Fixture::new("git init -q; echo home >.gitignore");
+    fn a_manifest_that_is_kept_up_to_date_equals_a_new_one(turns in vec(vec((0..9usize, "[ab](/[ab]|\\.c|0)?"), 1..5), 1..4)) {
+        let fixture @ Fixture { snapshots, tree, .. } = &Fixture::new("git init -q; echo home >.gitignore");
         let listing = |snapshots: &DiskSnapshots| {
             let manifest = snapshots.store(&tree.root).held(&snapshots.take(tree).unwrap()).unwrap();
             Vec::from_iter(manifest.entries.iter().map(|entry| (entry.path().to_owned(), entry.node())))
         };
         for (number, steps) in turns.iter().enumerate() {
             let (before, snapshot) = (listing(snapshots), snapshots.take(tree).unwrap());
-            let commands = ["echo a >>$f", "rm -r $f", "mkdir -p $f", "ln -s a $f", "mv a $f", "chmod u+x $f"];
+            let commands = [
+                "echo a >>$f",
+                "rm -r $f",
+                "mkdir -p $f",
+                "ln -s a $f",
+                "mv a $f",
+                "chmod u+x $f",
+                "echo b >$f; commit",
+                "commit",
+                "git rm -r --cached $f; git -c user.name=a -c user.email=a@b commit -m b",
+            ];
             let script: String = steps.iter().map(|(kind, name)| format!("f={name}; {} 2>&-; ", commands[*kind])).collect();
-            Command::new("sh").args(["-c", &script]).current_dir(&tree.root).output().unwrap();
+            fixture.sh(&format!("set +e; {script} true"));
             let mut told = BTreeMap::from_iter(before);
             for Difference { path, after, .. } in snapshots.compare(tree, &snapshot).unwrap().differences {
                 match after.transpose() {
@@ -132,6 +142,9 @@ proptest! {
             }
             let anew = listing(&DiskSnapshots::new(&tree.root.join(format!("home/{number}")), snapshots.git.clone()));
             prop_assert_eq!(&listing(snapshots), &anew);
+            // Each content can be had, from a copy or from git.
+            let ids = Vec::from_iter(anew.iter().filter_map(|(_, node)| node.as_ref().ok()?.content().cloned()));
+            prop_assert!(snapshots.contents(&tree.root, &ids, 1000).iter().all(Result::is_ok));
             prop_assert_eq!(told, BTreeMap::from_iter(anew));
         }
     }
