@@ -29,7 +29,9 @@ impl LastWords {
             Some(Exit::Signal(signal)) => format!("it was killed by signal {signal}"),
             _ => "the connection ended".to_owned(),
         };
-        match String::from_utf8_lossy(words).trim() {
+        // A word that was cut may be the end of a secret, which no mask would know.
+        let cut = if words.len() < KEPT_BYTES { 0 } else { words.iter().take_while(|byte| !byte.is_ascii_whitespace()).count() };
+        match String::from_utf8_lossy(&words[cut..]).trim() {
             "" => ending,
             words => format!("{ending}: {words}"),
         }
@@ -52,4 +54,18 @@ pub fn output_of(name: &str, events: ShellStream) -> (impl AsyncBufRead + Send +
         Ok(Bytes::new())
     });
     (StreamReader::new(output), last_words)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn last_words_begin_with_a_whole_word() {
+        let (last_words, rest) = (LastWords::default(), "x".repeat(KEPT_BYTES - 10));
+        last_words.add(b"key sk-0123456789abcdef ");
+        assert_eq!(last_words.obituary(), "the connection ended: key sk-0123456789abcdef");
+        last_words.add(rest.as_bytes());
+        assert_eq!(last_words.obituary(), format!("the connection ended: {rest}"));
+    }
 }

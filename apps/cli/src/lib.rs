@@ -16,7 +16,8 @@ mod upkeep;
 
 use std::process::ExitCode;
 
-use ports::{Flags, SessionChoice};
+use ports::Flags;
+use wiring::Start;
 
 use arguments::{Arguments, DaemonCommand, Subcommand};
 use failure::Failure;
@@ -25,23 +26,8 @@ pub use reopen::arguments as reopening_arguments;
 /// What the command line asks for.
 pub enum Invocation {
     Command(Command),
-    /// The TUI is wanted.
-    Screen {
-        flags: Flags,
-        session: SessionChoice,
-        prompt: Option<String>,
-        on_daemon: bool,
-        restarted: Option<wiring::Restarted>,
-    },
-    AttachedScreen {
-        id: Option<String>,
-        host: Option<String>,
-        restarted: Option<wiring::Restarted>,
-    },
-    DemoScreen,
-    Daemon {
-        is_detached: bool,
-    },
+    Screen(Start),
+    Daemon { is_detached: bool },
     Stdio,
     Proxy,
     Acp,
@@ -59,15 +45,15 @@ pub fn parse() -> Invocation {
     let prompt = prompt.or_else(|| session.swallowed_prompt());
     let flags = Flags { root, ..session.flags() };
     match subcommand {
-        None => Invocation::Screen { flags, session: session.choice(), prompt, on_daemon: daemon, restarted },
+        None => Invocation::Screen(Start::Session { flags, session: session.choice(), prompt, on_daemon: daemon, restarted }),
         Some(Subcommand::Attach { id, ssh, json: false }) if id.is_some() || output::is_interactive() => {
-            Invocation::AttachedScreen { id, host: ssh, restarted }
+            Invocation::Screen(Start::Attach { id, host: ssh, restarted })
         }
         Some(Subcommand::Daemon(DaemonCommand::Run { detached })) => Invocation::Daemon { is_detached: detached },
         Some(Subcommand::Daemon(DaemonCommand::Proxy)) => Invocation::Proxy,
         Some(Subcommand::Serve { stdio: true, .. }) => Invocation::Stdio,
         Some(Subcommand::Acp) => Invocation::Acp,
-        Some(Subcommand::Demo { json: false }) if output::is_interactive() => Invocation::DemoScreen,
+        Some(Subcommand::Demo { json: false }) if output::is_interactive() => Invocation::Screen(Start::Demo),
         Some(subcommand) => Invocation::Command(Command { subcommand, flags }),
     }
 }

@@ -39,7 +39,6 @@ use std::process::ExitCode;
 use cli::Invocation;
 use daemon::Serve;
 pub use ports::{self as engine, wire};
-use tui::Start;
 pub use wiring::{Connection, PersistentService, launch, run_if_helper};
 
 /// Runs the frontend that the command line asks for.
@@ -48,14 +47,9 @@ pub fn main() -> ExitCode {
     if let Some(status) = run_if_helper() {
         return status;
     }
-    let screen = |start| tui::run(start, cli::reopening_arguments);
     match cli::parse() {
         Invocation::Command(command) => cli::run(command),
-        Invocation::Screen { flags, session, prompt, on_daemon, restarted } => {
-            screen(Start::Session { flags, session, prompt, on_daemon, restarted })
-        }
-        Invocation::AttachedScreen { id, host, restarted } => screen(Start::Attach { id, host, restarted }),
-        Invocation::DemoScreen => screen(Start::Demo),
+        Invocation::Screen(start) => tui::run(start, cli::reopening_arguments),
         Invocation::Daemon { is_detached } => daemon::run(Serve::Socket { is_detached }),
         Invocation::Stdio => daemon::run(Serve::Stdio),
         Invocation::Proxy => daemon::run(Serve::Proxy),

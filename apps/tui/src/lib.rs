@@ -35,28 +35,12 @@ use std::time::Duration;
 
 use ports::{EngineError, Flags, Query, Reply, SessionChoice};
 use present::{exit_code, safe};
-use wiring::{Demo, Hosting, Reopening};
+use wiring::{Demo, Hosting, Reopening, Start};
 
 use session::{Farewell, Screen};
 
 const DEMO_PACE: Duration = Duration::from_millis(45);
 const NO_TERMINAL: &str = "the full-screen interface needs a terminal; in a script, use `magi run PROMPT`";
-
-pub enum Start {
-    Session {
-        flags: Flags,
-        session: SessionChoice,
-        prompt: Option<String>,
-        on_daemon: bool,
-        restarted: Option<wiring::Restarted>,
-    },
-    Attach {
-        id: Option<String>,
-        host: Option<String>,
-        restarted: Option<wiring::Restarted>,
-    },
-    Demo,
-}
 
 enum Ending {
     /// What is to stay in the terminal.

@@ -6,6 +6,7 @@ mod engine;
 mod process;
 mod restart;
 mod service;
+mod start;
 mod trace;
 
 pub use demo::Demo;
@@ -13,5 +14,6 @@ pub use engine::{Hosting, local_engine};
 pub use process::{StopSignals, block_on, browse, launch, run_if_helper};
 pub use restart::{Reopening, Restarted, restart};
 pub use service::{Connection, PersistentService};
+pub use start::Start;
 pub use support::bounded_lines;
 pub use transport::{connection_lost, write_lines};
