@@ -9,7 +9,7 @@ use std::os::unix::net::UnixListener;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{Bench, Daemon, KEY, Step, await_event, await_release, signal};
+use crate::harness::{Bench, Daemon, KEY, Step, Tty, await_event, await_release, signal};
 use machine::{Kernel, Machine};
 
 const STRONG: &[Kernel] = &[Kernel::Whole, Kernel::NoLandlock];
@@ -196,14 +196,29 @@ fn git_reads_work_in_a_linked_worktree_under_tmp() {
     });
 }
 
+/// Holds a lock from an orphan, from another process group and from another session, none of which heeds TERM.
+const SCATTERED: &str = "exec 9>held; flock 9; trap '' TERM; (sleep 600 &); (set -m; sleep 600 &)
+    setsid sh -c 'timeout 600 sh -c \"echo started; sleep 600\" | cat' & trap - TERM; wait";
+
+#[test]
+fn an_interrupt_ends_all_of_a_command_while_the_session_goes_on() {
+    for (kernel, mode) in [(Kernel::Whole, "workspace"), (Kernel::NoNamespaces, "workspace"), (Kernel::Whole, "full")] {
+        let bench = Bench::new([Step::bash(SCATTERED)]);
+        let mut command = bench.magi(&["--permissions", mode, "go"]);
+        let tty = kernel.imitate(|| Tty::start(command.env("TMPDIR", &bench.user)));
+        tty.until(|seen| seen.screen().contents().lines().any(|line| line.trim_end().ends_with("started")));
+        tty.send("\x1b").shows("Interrupted");
+        await_release(&bench.path("held"));
+    }
+}
+
 #[test]
 fn nothing_outlives_magi_however_it_ends() {
-    let grandchild = "exec 9>held; flock 9; (trap '' TERM; sleep 600 &); echo started; sleep 600";
-    let escaped = grandchild.replace("sleep 600 &", "setsid sleep 600 &");
+    let daemon = SCATTERED.replace("; wait", "; (setsid sleep 600 &); wait");
     for (kernel, mode, script) in [
-        (Kernel::Whole, "workspace", &*escaped),
-        (Kernel::NoNamespaces, "workspace", &escaped),
-        (Kernel::Whole, "full", grandchild),
+        (Kernel::Whole, "workspace", &*daemon),
+        (Kernel::NoNamespaces, "workspace", &daemon),
+        (Kernel::Whole, "full", SCATTERED),
     ] {
         for sent in [Signal::TERM, Signal::KILL] {
             let bench = Bench::new([Step::bash(script)]);

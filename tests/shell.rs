@@ -22,6 +22,18 @@ fn no_editor_pager_or_prompt_waits() {
 }
 
 #[test]
+fn no_command_gets_the_users_terminal() {
+    for mode in ["workspace", "full"] {
+        let bench = Bench::new([
+            Step::bash("(: </dev/tty) 2>/dev/null || echo none; echo $PAGER $GIT_PAGER"),
+            Step::says("Over"),
+        ]);
+        bench.screen(&["--permissions", mode, "go"]).rests_at("Over");
+        assert_eq!(bench.server.results(), ["none\ncat cat"]);
+    }
+}
+
+#[test]
 fn a_background_child_does_not_hold_the_call() {
     let commands = [
         "sleep 600 & echo hi",

@@ -1,4 +1,4 @@
-//! Runs a program in a process group of its own, and keeps a bounded part of what it prints.
+//! Runs a program in a session of its own, and keeps a bounded part of what it prints.
 
 use std::collections::VecDeque;
 use std::io;
@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use futures::StreamExt;
-use support::{ProcessGroup, bounded_lines};
+use support::{ProcessTree, bounded_lines};
 use tokio::net::unix::pipe;
 use tokio::process::Command;
 
@@ -21,7 +21,7 @@ pub async fn briefly(command: Command) -> Result<String, String> {
 /// Gives its last lines. For a failure, those from its first error on.
 pub async fn to_end(command: Command, show: impl Fn(&str)) -> Result<String, String> {
     let program = command.as_std().get_program().to_string_lossy().into_owned();
-    let (mut group, output) = start(command).map_err(|error| format!("{program} cannot be run: {error}"))?;
+    let (mut tree, output) = start(command).map_err(|error| format!("{program} cannot be run: {error}"))?;
     let (mut lines, mut kept, mut has_error) =
         (std::pin::pin!(bounded_lines(output, MAX_LINE_BYTES)), VecDeque::new(), false);
     let status = loop {
@@ -29,7 +29,7 @@ pub async fn to_end(command: Command, show: impl Fn(&str)) -> Result<String, Str
         let line = tokio::select! {
             biased;
             Some(line) = lines.next() => String::from_utf8_lossy(line.unwrap_or_default().trim_ascii_end()).into_owned(),
-            status = group.wait() => break status.map_err(|error| error.to_string())?,
+            status = tree.wait() => break status.map_err(|error| error.to_string())?,
         };
         show(&line);
         if !has_error && line.starts_with("error") {
@@ -43,9 +43,9 @@ pub async fn to_end(command: Command, show: impl Fn(&str)) -> Result<String, Str
     if status.success() { Ok(said) } else { Err(format!("{program} failed ({status}):\n{said}")) }
 }
 
-fn start(mut command: Command) -> io::Result<(ProcessGroup, pipe::Receiver)> {
+fn start(mut command: Command) -> io::Result<(ProcessTree, pipe::Receiver)> {
     let (reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let output = pipe::Receiver::from_owned_fd(reader.into())?;
-    Ok((ProcessGroup::spawn(command)?, output))
+    Ok((ProcessTree::spawn(command)?, output))
 }

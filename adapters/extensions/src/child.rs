@@ -30,7 +30,11 @@ impl LastWords {
             _ => "the connection ended".to_owned(),
         };
         // A word that was cut may be the end of a secret, which no mask would know.
-        let cut = if words.len() < KEPT_BYTES { 0 } else { words.iter().take_while(|byte| !byte.is_ascii_whitespace()).count() };
+        let cut = if words.len() < KEPT_BYTES {
+            0
+        } else {
+            words.iter().take_while(|byte| !byte.is_ascii_whitespace()).count()
+        };
         match String::from_utf8_lossy(&words[cut..]).trim() {
             "" => ending,
             words => format!("{ending}: {words}"),

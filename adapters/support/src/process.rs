@@ -3,26 +3,26 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+use rustix::process::{Pid, Signal};
 use tokio::process::Command;
 
-use crate::undertaker;
+use crate::{Offspring, undertaker};
 
 /// Long enough for git to remove its lock file, and short enough for an interrupt to feel instant.
 pub const GRACE: Duration = Duration::from_millis(50);
 
-/// A child in a session of its own, so it has no terminal. Dropping this kills its whole group.
-pub struct ProcessGroup {
+/// A child in a session of its own, so it has no terminal. Dropping this kills all that it has started.
+pub struct ProcessTree {
     leader: Box<dyn ChildWrapper>,
-    /// Gone once the group is known to be empty, since the id may then be given to another.
-    id: Option<Pid>,
+    /// Gone once all are known to have ended, since the id may then be given to another.
+    living: Option<(Pid, Offspring)>,
 }
 
-impl ProcessGroup {
+impl ProcessTree {
     pub fn spawn(command: Command) -> io::Result<Self> {
         let leader = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
         let id = leader.id().and_then(|id| Pid::from_raw(id as i32)).inspect(|id| undertaker::watch(*id));
-        Ok(Self { leader, id })
+        Ok(Self { leader, living: id.map(|id| (id, Offspring::of(id))) })
     }
 
     /// Waits for the leader alone.
@@ -31,13 +31,13 @@ impl ProcessGroup {
     }
 
     pub fn has_members(&mut self) -> bool {
-        self.id.take_if(|id| test_kill_process_group(*id).is_err()).inspect(|id| undertaker::forget(*id));
-        self.id.is_some()
+        self.living.take_if(|(_, offspring)| !offspring.exists()).inspect(|(id, _)| undertaker::forget(*id));
+        self.living.is_some()
     }
 
-    /// Asks the group to end now, and makes it end shortly.
-    pub fn terminate(self) {
-        self.signal(Signal::TERM);
+    /// Asks all to end now, and makes them end shortly.
+    pub fn terminate(mut self) {
+        self.living.iter_mut().for_each(|(_, offspring)| offspring.signal(Signal::TERM));
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
             runtime.spawn(async move {
                 tokio::time::sleep(GRACE).await;
@@ -45,18 +45,13 @@ impl ProcessGroup {
             });
         }
     }
-
-    fn signal(&self, signal: Signal) {
-        if let Some(id) = self.id {
-            // It fails only when nobody is left.
-            let _ = kill_process_group(id, signal);
-        }
-    }
 }
 
-impl Drop for ProcessGroup {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
-        self.signal(Signal::KILL);
-        self.id.inspect(|id| undertaker::forget(*id));
+        if let Some((id, offspring)) = &mut self.living {
+            offspring.signal(Signal::KILL);
+            undertaker::forget(*id);
+        }
     }
 }

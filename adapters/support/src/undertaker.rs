@@ -1,4 +1,4 @@
-//! Ends our process groups if we are killed too suddenly to do it ourselves.
+//! Ends our process trees if we are killed too suddenly to do it ourselves.
 
 use std::io::Write;
 use std::os::unix::process::CommandExt;
@@ -7,8 +7,21 @@ use std::sync::Mutex;
 
 use rustix::process::Pid;
 
-/// Each line lists the groups that live. When the pipe closes, we have gone.
-const SCRIPT: &str = r#"while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups"#;
+/// Each line lists the leaders' groups. When the pipe closes, we have gone. It then adds the other groups in their sessions,
+/// and those of their children, halting them until it finds no more. A short line is one that a process's name has broken.
+const SCRIPT: &str = r#"
+signal() { for group in $groups; do kill -s "$1" -- "$group"; done; }
+while read -r line; do groups=${line:+$line }; done
+while [ "$groups" != "$known" ]; do
+    known=$groups
+    signal STOP
+    for file in /proc/[0-9]*/stat; do
+        read -r line <"$file" && set -- ${line##*) } && [ ${#line} -gt 90 ] || continue
+        case "$groups$members" in *"-$4 "* | *"+$2 "*) members="$members+${line%% *} " ;; *) continue ;; esac
+        case $groups in *"-$3 "*) ;; *) groups="$groups-$3 " ;; esac
+    done
+done
+signal KILL"#;
 
 static STATE: Mutex<(Vec<Pid>, Option<Child>)> = Mutex::new((Vec::new(), None));
 

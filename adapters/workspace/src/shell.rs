@@ -15,17 +15,17 @@ use std::sync::{Arc, Mutex, Weak};
 
 use async_trait::async_trait;
 use ports::{Environment, Exit, Fence, Pipes, Quota, Sandbox, SavedOutput, Shell, ShellCommand, ShellStream};
-use support::ProcessGroup;
+use support::ProcessTree;
 use tokio::process::Command;
 
 use crate::sandbox::{Confined, Holder};
 use holders::Holders;
 
-type Leftovers = Mutex<Vec<ProcessGroup>>;
+type Leftovers = Mutex<Vec<ProcessTree>>;
 
 pub struct SystemShell {
     output_folder: PathBuf,
-    /// Groups whose shell has exited while something that it started runs on.
+    /// Commands whose shell has exited while something that it started runs on.
     leftovers: Arc<Leftovers>,
     holders: Arc<Holders>,
 }
@@ -51,8 +51,8 @@ impl SystemShell {
         let (mut process, [input, output, errors]) = (Command::new(interpreter), handles);
         process.arg("-c").arg(&command.script).current_dir(&command.folder);
         process.env_clear().envs(command.environment.iter()).stdin(input).stdout(output).stderr(errors);
-        let group = Some(ProcessGroup::spawn(process)?);
-        Ok(Running::Free(Free { group, leftovers: Arc::downgrade(&self.leftovers) }))
+        let tree = Some(ProcessTree::spawn(process)?);
+        Ok(Running::Free(Free { tree, leftovers: Arc::downgrade(&self.leftovers) }))
     }
 
     async fn holder(&self, fence: &Arc<Fence>) -> io::Result<Arc<Holder>> {
@@ -124,17 +124,17 @@ impl Running {
 
 /// A command outside the sandbox.
 struct Free {
-    group: Option<ProcessGroup>,
+    tree: Option<ProcessTree>,
     leftovers: Weak<Leftovers>,
 }
 
 impl Free {
     async fn wait(&mut self) -> Option<ExitStatus> {
-        let status = self.group.as_mut()?.wait().await.ok();
+        let status = self.tree.as_mut()?.wait().await.ok();
         if let Some(leftovers) = self.leftovers.upgrade() {
             let mut leftovers = leftovers.lock().expect("no holder panics");
-            leftovers.extend(self.group.take());
-            leftovers.retain_mut(ProcessGroup::has_members);
+            leftovers.extend(self.tree.take());
+            leftovers.retain_mut(ProcessTree::has_members);
         }
         status
     }
@@ -142,8 +142,8 @@ impl Free {
 
 impl Drop for Free {
     fn drop(&mut self) {
-        if let Some(group) = self.group.take() {
-            group.terminate();
+        if let Some(tree) = self.tree.take() {
+            tree.terminate();
         }
     }
 }

@@ -7,8 +7,9 @@ use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::thread;
 
-use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, wait};
-use support::GRACE;
+use process_wrap::std::{CommandWrap, ProcessSession};
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
+use support::{GRACE, Offspring, parent_of, processes};
 
 use super::request::Request;
 
@@ -45,9 +46,10 @@ impl Processes {
     pub fn spawn(&self, request: Request, confined: io::Result<()>) {
         // Held across the start, so that the reaper cannot meet a child that is not listed yet.
         let mut running = self.running();
-        match confined.and_then(|()| request.command()?.spawn()) {
+        match confined.and_then(|()| CommandWrap::from(request.command()?).wrap(ProcessSession).spawn()) {
             Ok(child) => {
-                let (pid, control) = (Pid::from_child(&child), Arc::new(request.control));
+                let pid = Pid::from_raw(child.id() as i32).expect("no child is process 0");
+                let control = Arc::new(request.control);
                 running.insert(pid, control.clone());
                 let _ = self.births.send((pid, control));
             }
@@ -60,15 +62,9 @@ impl Processes {
 
     /// Killing a child hands us its children, until there are none.
     pub fn end_all(&self) {
-        let (own, mut has_children) = (getpid().as_raw_nonzero().to_string(), true);
-        let child = |entry: std::fs::DirEntry| {
-            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let status = std::fs::read(entry.path().join("stat")).ok()?;
-            let parent = status.rsplit(|byte| *byte == b')').next()?.split(|byte| *byte == b' ').nth(2)?;
-            (parent == own.as_bytes()).then_some(pid)
-        };
+        let (own, mut has_children) = (getpid(), true);
         while has_children {
-            let children = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child);
+            let children = processes().filter(|pid| parent_of(*pid) == Some(own));
             has_children = children.filter(|pid| kill_process(*pid, Signal::KILL).is_ok()).count() > 0;
         }
     }
@@ -84,9 +80,10 @@ impl Processes {
     fn watch(&self, pid: Pid, mut control: &UnixStream) {
         let _closed = control.read_to_end(&mut Vec::new());
         if self.running().remove(&pid).is_some() {
-            let _ = kill_process_group(pid, Signal::TERM);
+            let mut offspring = Offspring::of(pid);
+            offspring.signal(Signal::TERM);
             thread::sleep(GRACE);
-            let _ = kill_process_group(pid, Signal::KILL);
+            offspring.signal(Signal::KILL);
         }
     }
 

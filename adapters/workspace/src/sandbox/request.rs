@@ -9,7 +9,6 @@ use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
@@ -79,7 +78,6 @@ impl Request {
             .current_dir(folder)
             .envs(variables.as_chunks().0.iter().map(|[name, value]| (name, value)));
         command.stdin(self.input.try_clone()?).stdout(self.output.try_clone()?).stderr(self.errors.try_clone()?);
-        command.process_group(0);
         Ok(command)
     }
 }

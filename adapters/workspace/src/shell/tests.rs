@@ -80,7 +80,7 @@ async fn dropping_the_stream_kills_the_whole_group_even_if_it_ignores_term() {
 async fn a_background_child_lives_until_the_shell_is_dropped() {
     let fixture = Fixture::new();
     let death = fixture.watch_for_death().await;
-    let (pid, _) = fixture.run("exec 3>alive; sleep 600 & echo $!").await;
+    let (pid, _) = fixture.run("exec 3>alive; set -m; sleep 600 & echo $!").await;
     assert_eq!(fixture.run(&format!("kill -0 {pid}")).await.1, Exit::Code(0));
     drop(fixture.shell);
     tokio::time::timeout(std::time::Duration::from_secs(12), death).await.expect("a process lives on").unwrap();
