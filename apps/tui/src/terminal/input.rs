@@ -136,24 +136,15 @@ impl Decoder {
             self.since_escape = if *byte == ESC { Some(0) } else { self.since_escape.map(|bytes| bytes + 1) };
         }
         let events: Vec<_> = std::iter::from_fn(|| self.parser.pop()).collect();
-        let text: Option<String> = events.iter().map(typed).collect();
-
-        match (text, &mut self.burst) {
-            (Some(text), Some(burst)) => burst.push_str(&text),
-            (Some(text), None) if looks_pasted(&text) => self.burst = Some(text),
-            // A pasted log may hold colour codes. No key of it may act.
-            (None, Some(burst)) if bytes.len() > BURST_KEYS => burst.extend(events.iter().filter_map(typed)),
-            _ => {
-                return self
-                    .burst
-                    .take()
-                    .map(Input::Paste)
-                    .into_iter()
-                    .chain(events.into_iter().filter_map(input))
-                    .collect();
-            }
+        // A pasted log may hold control codes. They are left out, so that no key of it acts.
+        let text: String = events.iter().filter_map(typed).collect();
+        let is_marked = events.iter().any(|event| matches!(event, Event::Paste(_)));
+        let goes_on = self.burst.is_some() && (events.is_empty() || !text.is_empty() || bytes.len() > BURST_KEYS);
+        if !is_marked && (goes_on || looks_pasted(&text)) {
+            self.burst.get_or_insert_default().push_str(&text);
+            return Vec::new();
         }
-        Vec::new()
+        self.burst.take().map(Input::Paste).into_iter().chain(events.into_iter().filter_map(input)).collect()
     }
 
     /// Nothing more has come.
@@ -221,6 +212,15 @@ mod tests {
                 assert_eq!(decoded(&sent.as_bytes().chunks(size).collect::<Vec<_>>()), [Input::Paste(text.clone())]);
             }
         }
+    }
+
+    #[test]
+    fn no_control_code_makes_an_unmarked_paste_act() {
+        for code in ["\x0c", "\x08", "\x1b[1A", "\x1b[31m"] {
+            let (start, end) = (format!("one{code}\r!two\r"), format!("{code}three\r"));
+            assert_eq!(decoded(&[start.as_bytes(), end.as_bytes()]), [Input::Paste("one\r!two\rthree\r".into())]);
+        }
+        assert_eq!(decoded(&[b"one\rtwo", b"\x03"]), [Input::Paste("one\rtwo".into()), key("ctrl-c")]);
     }
 
     #[test]
