@@ -88,6 +88,18 @@ fn a_daemon_of_another_version_is_named_with_the_way_out() {
 }
 
 #[test]
+fn a_daemon_that_is_older_than_the_executable_restarts_whatever_its_version() {
+    let bench = Bench::new([]);
+    let (_daemon, mut client) = (Daemon::start(&bench), Client::on_socket(&bench));
+    client.open(&bench, json!("new"));
+    let start = "$MAGI daemon start; stat -c %y ~/.magi/daemon/socket";
+    assert_eq!(bench.sh(start).success().stdout, bench.sh(start).success().stdout);
+
+    bench.sh("touch -d 2001-01-01 ~/.magi/daemon/socket; $MAGI daemon start").success();
+    client.event("restarting");
+}
+
+#[test]
 fn starts_at_once_yield_one_daemon_even_in_a_long_home() {
     let bench = Bench::new([]);
     let script = format!(

@@ -1,6 +1,7 @@
 //! Reaching a daemon: this machine's, which is started if need be, or another's through the user's own `ssh`.
 
 use std::io;
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
@@ -54,6 +55,10 @@ pub async fn await_return(launch: &Launch) {
 
 pub async fn connect_or_start(launch: &Launch) -> io::Result<UnixStream> {
     let sockets = SocketFolder::new(&launch.home);
+    if is_older_than_this_program(&sockets) {
+        // If it will not, the handshake says what to do.
+        let _ = timeout(ANSWER_TIME, request_restart(launch)).await;
+    }
     if let Some(stream) = sockets.connect().await? {
         return Ok(stream);
     }
@@ -68,6 +73,13 @@ pub async fn connect_or_start(launch: &Launch) -> io::Result<UnixStream> {
         }
     }
     sockets.connect().await?.ok_or_else(|| io::Error::other("it ended as soon as it had started"))
+}
+
+/// Builds from git or a checkout share a version number, so only the time tells of such an upgrade.
+fn is_older_than_this_program(sockets: &SocketFolder) -> bool {
+    let made = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
+    let times = made(&sockets.socket()).zip(made(crate::restart::executable()));
+    times.is_some_and(|(started, installed)| started < installed && installed.elapsed().is_ok())
 }
 
 /// An engine in this machine's daemon, with the folder, environment and flags of this process.
