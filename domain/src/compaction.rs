@@ -81,13 +81,18 @@ pub async fn after_overflow(session: &Arc<Session>, model: &Model, refusals: u32
 pub async fn compact(session: &Arc<Session>, model: &Model, urge: Urge, focus: &str) -> Result<(), String> {
     let window = session.model.window.of(&model.spec.id, model.facts.context_window);
     let planned = session.journal.context(|context| Plan::new(context, window, urge))?;
-    let Some(Plan { mut compaction, record, summary_tokens }) = planned else { return Ok(()) };
+    let Some(Plan { mut compaction, record, summary_tokens, drops_a_skill }) = planned else { return Ok(()) };
     if !record.is_empty() {
         session.hub.publish(Event::Compacting);
         let summary = summarise::Summary { session, model, window, earlier: compaction.summary, focus, summary_tokens };
         compaction.summary = summary.write(&record).await.map_err(|cause| {
             format!("the conversation could not be compacted: {cause}. Nothing is lost: try /compact again, or set `compaction.model`.")
         })?;
+    }
+    if drops_a_skill {
+        compaction.summary +=
+            "\n\nA skill that you had loaded no longer fits here. Load it again if the work still needs it.";
+        session.hub.warn("a loaded skill is too large to keep through the compaction. The model was told to load it again if need be");
     }
     compaction.usage = session.journal.context(|context| context.usage);
     session.journal.record_compaction(Entry::Compacted(Arc::new(compaction))).map_err(|error| error.to_string())?;

@@ -32,6 +32,7 @@ pub struct Plan {
     /// What is to be summarised.
     pub record: Vec<Message>,
     pub summary_tokens: u64,
+    pub drops_a_skill: bool,
 }
 
 pub fn threshold(window: u64) -> u64 {
@@ -73,6 +74,7 @@ impl Plan {
         let spare = room.saturating_sub(if piece_bytes.is_some() { room / 4 } else { newest });
         let earlier = |kind| of_kind(kind).filter(|item| item.index < kept_from).collect::<Vec<_>>();
         let (skills, left) = newest_that_fit(earlier(Kind::Skill), spare / 3, u64::MAX);
+        let drops_a_skill = skills.len() < earlier(Kind::Skill).len();
         let for_requests = (spare / 4 + left / 2).min(MAX_REQUESTS);
         let mut requests = earlier(Kind::Request);
         // The first request usually holds the task, and is the last to go.
@@ -103,7 +105,7 @@ impl Plan {
             usage: context.usage,
             tokens_before: context.tokens,
         };
-        Ok(Some(Self { compaction, record, summary_tokens: (spare / 5).min(MAX_SUMMARY) }))
+        Ok(Some(Self { compaction, record, summary_tokens: (spare / 5).min(MAX_SUMMARY), drops_a_skill }))
     }
 }
 

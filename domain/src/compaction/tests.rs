@@ -52,6 +52,21 @@ fn rules_requests_and_changed_files_survive_in_mid_task_and_in_a_resume() {
 }
 
 #[test]
+fn the_model_and_the_user_hear_of_a_skill_that_cannot_be_kept() {
+    let world = with_window(Some(16_000), [Step::calls("skill", json!({"name": "long"})), Step::says("ok")]);
+    world
+        .disk
+        .put("/p/.agents/skills/long/SKILL.md", format!("---\ndescription: d\n---\n{}", "skill rule ".repeat(2200)));
+    let mut running = world.run();
+    running.outcome();
+    running.turn("/compact");
+    assert!(running.notices().iter().any(|notice| notice.contains("skill is too large")));
+    world.record().script.push_back(Step::says("ok"));
+    running.turn("more");
+    assert!(world.told()[0].contains("Load it again") && !world.told()[0].contains("skill rule"));
+}
+
+#[test]
 fn a_history_that_is_far_too_large_is_summarised_in_parts() {
     let world = with_window(None, reads(60).chain([Step::says("ok"), Step::says("ok")]));
     let mut running = world.run();
