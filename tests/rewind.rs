@@ -31,6 +31,21 @@ fn a_turn_of_edits_deletions_and_commands_is_rewound_to_the_same_bytes() {
 }
 
 #[test]
+fn a_checkpoint_leaves_out_magis_own_folder() {
+    let bench = Bench::new([Step::bash("echo a >a")]);
+    let ran = bench.sh("cp -r ~/.magi data; echo private >data/note; MC_HOME=$PWD/data $MAGI run go >&2; grep -rl data/note data || cat a");
+    assert_eq!(ran.success().stdout, "a\n");
+}
+
+#[test]
+fn a_home_folder_gets_no_checkpoint() {
+    let bench = Bench::new([Step::bash("echo a >a")]);
+    bench.sh("cd; $MAGI run --permissions full go").success();
+    let log = std::fs::read_to_string(&bench.logs()[0]).unwrap();
+    assert!(log.contains("a home folder gets no checkpoint") && !log.contains("\"snapshot\""), "{log}");
+}
+
+#[test]
 fn an_old_hard_link_stays_and_a_new_one_is_not_written_through() {
     let bench = Bench::new([Step::edit("one", "old", "new"), Step::bash("ln -f ignored linked")]);
     bench.sh("echo old >one; ln one ../two; echo ignored >.gitignore; echo mine >ignored; echo own >linked").success();

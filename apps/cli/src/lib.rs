@@ -45,7 +45,13 @@ pub fn parse() -> Invocation {
     let prompt = prompt.or_else(|| session.swallowed_prompt());
     let flags = Flags { root, ..session.flags() };
     match subcommand {
-        None => Invocation::Screen(Start::Session { flags, session: session.choice(), prompt, on_daemon: daemon, restarted }),
+        None => Invocation::Screen(Start::Session {
+            flags,
+            session: session.choice(),
+            prompt,
+            on_daemon: daemon,
+            restarted,
+        }),
         Some(Subcommand::Attach { id, ssh, json: false }) if id.is_some() || output::is_interactive() => {
             Invocation::Screen(Start::Attach { id, host: ssh, restarted })
         }

@@ -197,6 +197,20 @@ fn passing_faults_are_retried_with_visible_back_off() {
 }
 
 #[test]
+fn reasoning_that_is_refused_is_left_out_from_then_on() {
+    let mut thoughtful = reply("", [call("bash", json!({"command": "ls"}))]);
+    thoughtful.parts.insert(0, Part::Reasoning { text: "a thought".into(), native: None });
+    let refusal = || Step::fails(Fault::ReasoningRejected);
+    let world = World::new([Step::Reply(thoughtful), refusal(), bash("pwd"), Step::says("ok")]);
+    assert_eq!(world.run().outcome(), Outcome::Done);
+    let holds_it: Vec<_> =
+        world.record().requests.iter().map(|sent| format!("{sent:?}").contains("a thought")).collect();
+    assert_eq!(holds_it, [false, true, false, false]);
+
+    assert!(World::new([refusal(), refusal()]).run().failure().contains("refused the request"));
+}
+
+#[test]
 fn an_interrupt_ends_a_back_off() {
     let mut running = started(&World::new([Step::fails(Fault::RateLimited)]));
     running.send(Command::Interrupt).unwrap();
