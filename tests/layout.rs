@@ -11,13 +11,16 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const REPLY: &str =
     "## Found\n\nThe **loop** skips `one` item.\n\n- 这个\n\n```rust\nfn one() -> u32 { 1 }\n```\n\nThat is all.";
 /// A longer name is cut, and then also stands for its neighbours.
-const NAME_BYTES: usize = 100;
+const NAME_BYTES: usize = 200;
+/// A crate's hash differs from build to build. So do references to an earlier part of the name, and what follows a dot.
+const WILDCARDS: &str = r"s/Cs[0-9A-Za-z]+_/Cs*_/g; s/B[0-9A-Za-z]{0,3}_/B*_/g; s/\..*//";
 
 #[test]
 #[ignore = "it needs a release build with symbols, and rewrites apps/magi/layout.ld"]
 fn layout() {
     let magi = std::env::var("MAGI_WITH_SYMBOLS").expect("see docs/development.md");
-    let (lab, functions) = (Bench::new([]), functions(&magi));
+    let lab = Bench::new([]);
+    let functions = functions(&lab.sh(&format!("nm '{magi}' | sed -E '{WILDCARDS}'")).success().stdout);
     lab.put("functions", functions.keys().map(|offset| format!("{offset:x}\n")).collect::<String>());
     lab.sh(&format!("cc -shared -fPIC -o trace.so '{ROOT}/tests/layout/trace.c'")).success();
     for api in ["chat", "messages", "responses", "gemini"] {
@@ -32,7 +35,7 @@ fn layout() {
     let (trace, mut seen) = (std::fs::read(lab.path("trace")).unwrap(), HashSet::new());
     let names = trace.as_chunks().0.iter().flat_map(|offset| &functions[&usize::from_ne_bytes(*offset)]);
     let rules: String = names
-        .map(|name| stem(name))
+        .map(|name| &name[..name.len().min(NAME_BYTES)])
         .filter(|stem| seen.insert(*stem))
         .map(|stem| format!("*(.text.{stem}*)\n"))
         .collect();
@@ -57,21 +60,15 @@ fn usual_session(api: &str, magi: impl Fn(&Bench) -> Command) {
 }
 
 /// The names of the Rust functions at each offset.
-fn functions(executable: &str) -> BTreeMap<usize, Vec<String>> {
+fn functions(symbols: &str) -> BTreeMap<usize, Vec<String>> {
     let mut functions = BTreeMap::<_, Vec<_>>::new();
-    for line in String::from_utf8_lossy(&Command::new("nm").arg(executable).output().unwrap().stdout).lines() {
+    for line in symbols.lines() {
         if let [offset, "t" | "T", name] = line.split(' ').collect::<Vec<_>>()[..]
-            && (name.starts_with("_ZN") || name.starts_with("_R"))
+            && name.starts_with("_R")
         {
             functions.entry(usize::from_str_radix(offset, 16).unwrap()).or_default().push(name.to_owned());
         }
     }
-    assert!(!functions.is_empty(), "{executable} has no symbols");
+    assert!(!functions.is_empty(), "the executable has no symbols");
     functions
-}
-
-/// A name without its hash, which differs from build to build.
-fn stem(name: &str) -> &str {
-    let hash = name.rfind("17h").filter(|_| name.starts_with("_ZN"));
-    &name[..hash.map(|at| at + "17h".len()).or(name.find('.')).unwrap_or(name.len()).min(NAME_BYTES)]
 }

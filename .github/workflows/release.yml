@@ -25,10 +25,10 @@ jobs:
       - uses: actions/checkout@v4
       - name: Build
         run: |
-          rustup toolchain install 1.95 --profile minimal --target "$TARGET"
-          cargo +1.95 build --release --locked --target "$TARGET"
+          rustup toolchain install 1.100 --profile minimal --target "$TARGET"
+          cargo +1.100 build --release --locked --target "$TARGET"
       - name: Check that the tag is the version
-        run: test "v$(cargo +1.95 pkgid | sed 's/.*@//')" = "$GITHUB_REF_NAME"
+        run: test "v$(cargo +1.100 pkgid | sed 's/.*@//')" = "$GITHUB_REF_NAME"
       - name: Pack
         run: |
           name="magi-$GITHUB_REF_NAME-$TARGET"

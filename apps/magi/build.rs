@@ -22,7 +22,7 @@ fn main() {
 }
 
 fn loads_packed_relocations() -> bool {
-    let said = Command::new("getconf").arg("GNU_LIBC_VERSION").output().map(|output| output.stdout).unwrap_or_default();
+    let said = Command::new("getconf").arg("GNU_LIBC_VERSION").output().map_or_default(|output| output.stdout);
     let version: Vec<u32> =
         String::from_utf8_lossy(&said).split([' ', '.', '\n']).filter_map(|part| part.parse().ok()).collect();
     // Only this machine's C library is known.

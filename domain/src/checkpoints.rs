@@ -144,7 +144,7 @@ pub async fn finish(session: &Arc<Session>) -> Result<(), StoreError> {
     let (project, since, is_late) = (session.project.clone(), snapshot.clone(), recording.is_none());
     let of_jobs = (session.jobs.running() > 0).then(|| "what a background job changes between turns".to_owned());
     let changes = session.outside.blocking(move |outside| {
-        let mut changes = since.as_ref().map(|snapshot| changes_since(outside, &project, snapshot)).unwrap_or_default();
+        let mut changes = since.as_ref().map_or_default(|snapshot| changes_since(outside, &project, snapshot));
         if let Some(recording) = recording {
             let moved = recording.branch.clone().zip(project.branch(&*outside.files)).filter(|(from, to)| from != to);
             recording.correct(outside, &project.root, since.as_ref(), &mut changes);

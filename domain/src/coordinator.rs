@@ -138,7 +138,7 @@ impl Coordinator {
     }
 
     /// A seat at the session if it is loaded. If not, the launch that it last had here, once its log is free.
-    async fn join(self: &Arc<Self>, id: &SessionId, interrupts: bool) -> Result<Seat, Option<Launch>> {
+    async fn join(self: &Arc<Self>, id: &SessionId, interrupts: bool) -> Result<Seat, Option<Box<Launch>>> {
         let unloading = {
             let mut state = lock(&self.state);
             if let Some(slot) = state.slots.iter_mut().find(|slot| slot.engine.session_id().as_ref() == Some(id)) {
@@ -155,7 +155,7 @@ impl Coordinator {
             .iter()
             .position(|(session, _)| session.session == *id)
             .and_then(|at| finished.remove(at))
-            .map(|(_, launch)| launch))
+            .map(|(_, launch)| launch.into()))
     }
 
     async fn unload_when_idle(self: Arc<Self>, engine: Arc<SessionEngine>) {

@@ -64,8 +64,7 @@ pub async fn run(session: &Session, moment: Moment<'_>, facts: impl Fn() -> Valu
         match ran.unwrap_or_else(|| Err("it was interrupted".to_owned())) {
             Ok(Said::Context(text)) if text.trim().is_empty() => {}
             Ok(Said::Context(text)) => {
-                verdict.context =
-                    Some(verdict.context.map(|earlier| earlier + "\n").unwrap_or_default() + &clean(text));
+                verdict.context = Some(verdict.context.map_or_default(|earlier| earlier + "\n") + &clean(text));
             }
             Ok(Said::Objection(reason)) => return Verdict { objection: Some(clean(reason)), ..verdict },
             Err(cause) => {

@@ -89,7 +89,7 @@ impl Outside {
                 ShellEvent::Exited(exit) => break exit,
             }
         };
-        let [output, complaints] = [output, complaints].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [output, complaints] = [output, complaints].map(String::from_utf8_lossy_owned);
         Ok(Ended { output, complaints, exit })
     }
 

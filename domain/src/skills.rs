@@ -59,7 +59,7 @@ impl Skills {
             Some(skill) => Err(format!("The skill `{name}` did not load: {}", skill.diagnostics.join("; "))),
             None => {
                 let hint = nearest(name, self.enabled().map(|skill| skill.name.as_str()));
-                let hint = hint.map(|name| format!(" The nearest is `{name}`.")).unwrap_or_default();
+                let hint = hint.map_or_default(|name| format!(" The nearest is `{name}`."));
                 Err(format!("There is no skill `{name}`.{hint}"))
             }
         }

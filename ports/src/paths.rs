@@ -18,7 +18,7 @@ pub fn normalize(path: &Path) -> PathBuf {
 /// The short way to write `path` for someone in `base`: relative when it is inside, else whole.
 pub fn relative_to<'a>(path: &'a Path, base: &Path) -> &'a Path {
     match path.strip_prefix(base) {
-        Ok(rest) if rest.as_os_str().is_empty() => Path::new("."),
+        Ok(rest) if rest.is_empty() => Path::new("."),
         Ok(rest) => rest,
         Err(_) => path,
     }

@@ -39,7 +39,7 @@ struct Server {
 }
 
 fn uri(path: &Path) -> String {
-    Url::from_file_path(path).map(String::from).unwrap_or_default()
+    Url::from_file_path(path).map_or_default(String::from)
 }
 
 impl LanguageClient for Lsp {
@@ -111,7 +111,7 @@ impl Server {
             self.connection.until(|heard| heard.is_at_rest()).await?;
             let answer: Answer = self.connection.request("textDocument/diagnostic", document.clone()).await?;
             match answer {
-                Ok(mut report) => return Ok(report.get_mut("items").map(Value::take).unwrap_or_default()),
+                Ok(mut report) => return Ok(report.get_mut("items").map_or_default(Value::take)),
                 Err(error) if OVERTAKEN.iter().any(|code| error["code"] == *code) => {
                     tokio::time::sleep(RETRY_PAUSE).await
                 }

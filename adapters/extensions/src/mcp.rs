@@ -91,25 +91,25 @@ impl Rmcp {
         config.custom_headers = headers(endpoint)?;
         let file = self.tokens.of(&endpoint.url);
         let signed = login::resume(endpoint, &file).await?.map(|manager| AuthClient::new(client.clone(), manager));
-        let served = greet(|lifecycle| match signed.clone() {
+        let handshake = |lifecycle| match signed.clone() {
             Some(signed) => over(signed, config.clone(), lifecycle),
             None => over(client.clone(), config.clone(), lifecycle),
-        });
-        let (served, peer) = (served.await, Peer::Remote(file));
-        Ok((served.map_err(|error| peer.refused_handshake(error))?, peer))
+        };
+        greet(Peer::Remote(file), handshake).await
     }
 }
 
 /// Every server answers `initialize`, if only to refuse it. Older ones meet `server/discover` with silence, an empty
 /// result or a crash, so that comes second.
-async fn greet(handshake: impl Fn(ClientLifecycleMode) -> Handshake) -> Result<Service, ClientInitializeError> {
-    match handshake(ClientLifecycleMode::Initialize).await {
+async fn greet(peer: Peer, handshake: impl Fn(ClientLifecycleMode) -> Handshake) -> Result<(Service, Peer), McpError> {
+    let service = match handshake(ClientLifecycleMode::Initialize).await {
         Err(refusal) if refusal.auth_challenge().is_none() => {
             let current = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
-            handshake(current).await.map_err(|_| refusal)
+            handshake(current).await.map_err(|_| peer.refused_handshake(refusal))?
         }
-        served => served,
-    }
+        served => served.map_err(|error| peer.refused_handshake(error))?,
+    };
+    Ok((service, peer))
 }
 
 fn over(

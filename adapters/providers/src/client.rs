@@ -114,6 +114,6 @@ fn transport_error(error: reqwest::Error) -> ProviderError {
         error if error.is_connect() => Fault::Unreachable,
         _ => Fault::Transient,
     };
-    let host = error.url().map(|url| format!("{}: ", url.origin().ascii_serialization())).unwrap_or_default();
+    let host = error.url().map_or_default(|url| format!("{}: ", url.origin().ascii_serialization()));
     ProviderError::new(fault, format!("{host}{}", root_cause(&error.without_url())))
 }

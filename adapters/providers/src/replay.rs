@@ -80,7 +80,7 @@ impl Providers for Replay {
 impl Provider for Replay {
     fn ask(&self, request: ModelRequest<'_>) -> ModelStream {
         let (reply, pace) = (self.reply(request.messages), self.pace);
-        let text = reply.as_ref().map(AssistantMessage::text).unwrap_or_default();
+        let text = reply.as_ref().map_or_default(AssistantMessage::text);
         let words: Vec<_> = text.split_inclusive(' ').map(|word| ModelEvent::Text(word.to_owned())).collect();
         let words = stream::iter(words).then(move |word| async move {
             if !pace.is_zero() {

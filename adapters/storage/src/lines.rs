@@ -25,9 +25,9 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, StoreError> {
 pub fn append(path: &Path, value: &impl Serialize) -> Result<File, StoreError> {
     let mut file = open_protected(path, Access::AppendOrCreate).at(path)?;
     // A line that a crash tore must not swallow this one.
-    let (mut last, length) = ([b'\n'], file.metadata().at(path)?.len());
+    let (mut last, length) = (*b"\n", file.metadata().at(path)?.len());
     let _ = file.read_exact_at(&mut last, length.saturating_sub(1));
-    let gap = if last == [b'\n'] { "" } else { "\n" };
+    let gap = if last == *b"\n" { "" } else { "\n" };
     file.write_all(format!("{gap}{}", line(value)).as_bytes()).map(|()| file).at(path)
 }
 

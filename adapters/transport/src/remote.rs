@@ -91,7 +91,7 @@ impl RemoteEngine {
         {
             let mut state = lock(&self.state);
             state.last_id += 1;
-            let id = Some(state.last_id).filter(|_| !state.is_lost).ok_or_else(|| lost(()))?;
+            let id = (!state.is_lost).then_some(state.last_id).ok_or_else(|| lost(()))?;
             let line =
                 serde_json::to_vec(&Request { id, call }).map_err(|error| EngineError::usage(error.to_string()))?;
             if line.len() > MAX_REQUEST_BYTES {

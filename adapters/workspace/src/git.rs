@@ -215,7 +215,7 @@ fn output(command: &mut Command) -> Result<Vec<u8>, String> {
     // Past the limit a pipe is closed, which ends git.
     let read = |pipe: Box<dyn Read + Send>| {
         let mut bytes = Vec::new();
-        pipe.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).map(|_| bytes).unwrap_or_default()
+        pipe.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes).map_or_default(|_| bytes)
     };
     let (results, errors) = std::thread::scope(|scope| {
         let errors = scope.spawn(|| read(Box::new(errors)));

@@ -54,7 +54,7 @@ pub fn parse() -> (Arguments, Handover) {
 pub fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "magi", &mut script);
-    String::from_utf8_lossy(&script).into_owned()
+    String::from_utf8_lossy_owned(script)
 }
 
 impl Arguments {

@@ -71,10 +71,7 @@ pub async fn models(engine: &dyn Engine, provider: Option<String>, json: bool) -
         print_json(&catalog.models)?;
     } else {
         print_table(
-            catalog
-                .models
-                .iter()
-                .map(|model| [model.id.to_string(), model.context_window.map(amount).unwrap_or_default()]),
+            catalog.models.iter().map(|model| [model.id.to_string(), model.context_window.map_or_default(amount)]),
         )?;
     }
     match (catalog.models.is_empty(), catalog.problems.is_empty()) {

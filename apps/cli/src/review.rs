@@ -68,7 +68,7 @@ fn patch(file: &FileDiff) -> String {
         FileStatus::Deleted => (old, "/dev/null".to_owned()),
         FileStatus::Modified | FileStatus::Renamed => (old, format!("b/{path}")),
     };
-    let remark = file.remark.as_ref().map(|remark| format!("# {path}: {remark}\n")).unwrap_or_default();
+    let remark = file.remark.as_ref().map_or_default(|remark| format!("# {path}: {remark}\n"));
     format!("{remark}--- {old}\n+++ {new}\n{}", file.hunks)
 }
 

@@ -95,7 +95,7 @@ async fn of_daemon(launch: &Launch) -> Finding {
 fn of_terminal(launch: &Launch) -> Finding {
     let variable = |name| launch.environment.get(name);
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or("C");
-    let size = rustix::termios::tcgetwinsize(io::stdin()).map(|size| (size.ws_col, size.ws_row)).unwrap_or_default();
+    let size = rustix::termios::tcgetwinsize(io::stdin()).map_or_default(|size| (size.ws_col, size.ws_row));
     let warning = |detail: &str, fix| Finding::warning("terminal", detail, fix);
     match variable("TERM").unwrap_or("unset") {
         _ if !io::stdin().is_terminal() => {

@@ -29,7 +29,7 @@ pub fn call_title(call: &ToolCall) -> String {
         "web_fetch" => format!("fetch {}", text("url")),
         "mcp_search" => format!("mcp_search {}", text("query")),
         "mcp_call" => {
-            format!("{} {}", text("tool"), arguments.get("arguments").map(Value::to_string).unwrap_or_default())
+            format!("{} {}", text("tool"), arguments.get("arguments").map_or_default(Value::to_string))
         }
         tool @ ("grep" | "find") if !text("path").is_empty() => {
             format!("{tool} {} in {}", text("pattern"), text("path"))

@@ -59,7 +59,7 @@ pub fn run(start: Start, command_line: fn(&Reopening) -> Vec<OsString>) -> ExitC
     let crashed = |_| {
         Err(EngineError::failed(format!(
             "a bug ended magi; `magi --continue` carries on. It {}",
-            PANIC.lock().map(|last| last.clone()).unwrap_or_default()
+            PANIC.lock().map_or_default(|last| last.clone())
         )))
     };
     let ended = std::panic::catch_unwind(|| wiring::block_on(show(start))).unwrap_or_else(crashed);

@@ -100,11 +100,8 @@ fn carry_out(session: &Session, rewind: Rewind, force: bool) -> Result<Option<St
         .map(|(change, _)| change.path.display().to_string())
         .collect();
     if !conflicts.is_empty() && !force {
-        let more = conflicts
-            .len()
-            .checked_sub(NAMED_CONFLICTS + 1)
-            .map(|more| format!(" and {} more", more + 1))
-            .unwrap_or_default();
+        let more =
+            conflicts.len().checked_sub(NAMED_CONFLICTS + 1).map_or_default(|more| format!(" and {} more", more + 1));
         let names = conflicts[..conflicts.len().min(NAMED_CONFLICTS)].join(", ");
         return Err(EngineError::failed(format!(
             "nothing was rewound: {names}{more} may have been changed since by someone else; --force overwrites that"

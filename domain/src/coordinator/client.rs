@@ -189,7 +189,7 @@ impl Client {
                 return Ok(());
             }
             Err(_) if header.root == root => None,
-            Err(Some(earlier)) => Some(earlier),
+            Err(Some(earlier)) => Some(*earlier),
             Err(None) => Some(Launch {
                 folder: header.root.clone(),
                 flags: Flags { root: Some(header.root), worktree: None, ..self.launch.flags.clone() },

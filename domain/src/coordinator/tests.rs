@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::sync::Arc;
 
 use futures::channel::mpsc::{Receiver, UnboundedSender, channel, unbounded};
@@ -83,14 +84,14 @@ fn a_turn_outlives_its_client_an_approval_waits_and_the_first_answer_wins() {
     let answer = |answer| Call::Send { command: Command::Answer { call_id: "c".into(), answer } };
     service.call(&mut a, 2, answer(Answer::Once));
     let seen = service.call(&mut b, 3, answer(Answer::Always));
-    assert!(matches!(
+    assert_matches!(
         &seen[..],
         [
             Outbound::Event { event: Numbered { event: Event::Answered { answer: Some(Answer::Once), .. }, .. } },
             ..,
             Outbound::Error { .. }
         ]
-    ));
+    );
     drop((a, b));
     assert_eq!(service.states(), (vec![LiveState::Done], 0));
 }
@@ -137,7 +138,7 @@ fn stopping_is_refused_during_a_turn_unless_forced() {
     let mut service = Service::new(&world);
     let mut client = service.join(SessionChoice::New, true, 99);
     service.call(&mut client, 1, prompt());
-    assert!(matches!(service.call(&mut client, 2, Call::Stop { force: false })[..], [Outbound::Error { .. }]));
+    assert_matches!(service.call(&mut client, 2, Call::Stop { force: false })[..], [Outbound::Error { .. }]);
     service.call(&mut client, 3, Call::Stop { force: true });
     assert!(
         service.coordinator.stopped.is_cancelled()
@@ -167,7 +168,7 @@ fn a_prompt_that_waits_for_its_hook_holds_off_a_stop_and_a_restart() {
     let mut service = Service::new(&world);
     let [mut client, mut other] = [(); 2].map(|()| service.join(SessionChoice::New, true, 100));
     service.call(&mut client, 1, prompt());
-    assert!(matches!(service.call(&mut other, 2, Call::Stop { force: false })[..], [Outbound::Error { .. }]));
+    assert_matches!(service.call(&mut other, 2, Call::Stop { force: false })[..], [Outbound::Error { .. }]);
     service.call(&mut other, 3, Call::Restart);
     assert!(!service.coordinator.stopped.is_cancelled());
     service.call(&mut client, 4, Call::Send { command: Command::Interrupt });

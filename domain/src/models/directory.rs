@@ -101,7 +101,7 @@ impl ProviderEntry {
         let api = settings.api.unwrap_or(preset.api);
         let from_variable = preset.url_variable.and_then(|(variable, ending)| {
             let url = environment.get(variable)?.trim().trim_end_matches('/');
-            Some(format!("{}{ending}", url.strip_suffix(ending).unwrap_or(url)))
+            Some(format!("{}{ending}", url.trim_suffix(ending)))
         });
         let base_urls = match from_variable.or(settings.base_url.clone().map(|url| url.0)) {
             Some(url) => vec![url],

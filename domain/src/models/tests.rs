@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use ports::{Api, Auth, Command, Credential, Delivery, ErrorKind, ModelSpec, Prompt, Secret, SessionChoice};
 
 use crate::testing::{Step, World};
@@ -108,7 +110,7 @@ fn output_is_not_shared_while_the_key_is_unknown_and_an_interrupted_command_neve
     let shell = || Command::Shell { command: "own".into(), share: true };
     let world = with_key_command("false", []);
     world.open(SessionChoice::New).send(shell()).unwrap();
-    assert!(matches!(world.record().log.last(), Some(ports::Entry::Shell(run)) if !run.shared && run.output == "own"));
+    assert_matches!(world.record().log.last(), Some(ports::Entry::Shell(run)) if !run.shared && run.output == "own");
 
     let world = with_key_command("hang", []);
     let mut running = world.open(SessionChoice::New);

@@ -76,7 +76,7 @@ impl FromStr for Rule {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (kind, rest) =
-            text.split_once(':').map(|(kind, rest)| (kind.trim().to_lowercase(), rest.trim())).unwrap_or_default();
+            text.split_once(':').map_or_default(|(kind, rest)| (kind.trim().to_lowercase(), rest.trim()));
         let rule = match kind.as_str() {
             "read" => Self::Read(rest.into()),
             "edit" => Self::Edit(rest.into()),

@@ -87,7 +87,7 @@ impl Texts<'_> {
         else {
             return None;
         };
-        Some(String::from_utf8_lossy(&content).into_owned())
+        Some(String::from_utf8_lossy_owned(content))
     }
 
     /// With the name that the file has now.

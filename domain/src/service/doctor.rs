@@ -48,7 +48,7 @@ impl SessionEngine {
     }
 
     async fn examine_sandbox(&self, project: &Project, config: Option<&Config>) -> Finding {
-        let (outside, settings) = (&self.outside, config.map(|config| config.settings.clone()).unwrap_or_default());
+        let (outside, settings) = (&self.outside, config.map_or_default(|config| config.settings.clone()));
         let places = Places::find(
             &*outside.files,
             project,

@@ -99,7 +99,7 @@ fn folded<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn unquoted(text: String) -> String {
-    let between = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote);
+    let between = |quote: char| text.strip_circumfix(quote, quote);
     if let Some(inside) = between('\'').filter(|inside| !inside.replace("''", "").contains('\'')) {
         return inside.replace("''", "'");
     }

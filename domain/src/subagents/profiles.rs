@@ -110,7 +110,7 @@ impl Profiles {
             prompt: parsed.body.trim().to_owned(),
             model,
             tools: parsed.get("tools").map(names),
-            withheld: parsed.get("disallowedtools").map(names).unwrap_or_default(),
+            withheld: parsed.get("disallowedtools").map_or_default(names),
             is_from_project: false,
         })
     }

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use ports::*;
 use serde_json::json;
 
@@ -18,11 +20,11 @@ fn it_starts_fresh_reports_back_and_its_work_counts_as_the_turns() {
     let world = World::new(steps);
     let mut running = world.run();
     let (setup, first) = world.record().requests[1].clone();
-    assert!(matches!(&first[..], [Message::User(task)] if task.text == "the task"));
+    assert_matches!(&first[..], [Message::User(task)] if task.text == "the task");
     assert!(setup.tools.iter().all(|tool| tool.name != "subagent"));
     assert_eq!(world.contents(), ["the report"]);
     assert_eq!(world.record().children[0].contents(), ["Created a (1 line)."]);
-    assert!(matches!(world.record().log.last(), Some(Entry::TurnEnded { usage, .. }) if usage.input == 3000));
+    assert_matches!(world.record().log.last(), Some(Entry::TurnEnded { usage, .. }) if usage.input == 3000);
     assert_eq!(world.open(SessionChoice::Latest).snapshot().status.usage.input, 3000);
 
     let rewind = Rewind::Turns { turns: 1, files: true, conversation: true };

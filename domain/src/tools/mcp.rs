@@ -83,7 +83,7 @@ pub async fn call(call: &Call<'_>, Use { tool: name, arguments }: Use) -> Result
     let (link, tools) = (link.map_err(|problem| format!("The call did not run: {problem}."))?, server.tools());
     let Some(tool) = tools.iter().find(|tool| tool.spec.name == name) else {
         let hint = nearest(&name, tools.iter().map(|tool| tool.spec.name.as_str()));
-        let hint = hint.map(|name| format!(" The nearest is `{name}`.")).unwrap_or_default();
+        let hint = hint.map_or_default(|name| format!(" The nearest is `{name}`."));
         return Err(format!("The server {} has no tool `{}`.{hint}", server.name, head(&name, 100)));
     };
     permissions::clear_tool(call, tool, &arguments).await?;

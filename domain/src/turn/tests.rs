@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -272,6 +273,6 @@ fn a_bug_at_the_end_of_a_turn_leaves_the_session_free() {
     snapshots.expect_compare().returning(|_, _| panic!("a bug"));
     let mut running = world.engine(|outside| outside.snapshots = Arc::new(snapshots));
     running.send(Command::Open { session: SessionChoice::New }).unwrap();
-    assert!(matches!(running.turn("go"), Outcome::Failed { message } if message.contains("a bug of its own")));
+    assert_matches!(running.turn("go"), Outcome::Failed { message } if message.contains("a bug of its own"));
     running.send(Command::Close).unwrap();
 }

@@ -30,9 +30,7 @@ pub async fn connect(name: &str, Pipes { input, events }: Pipes, mask: Mask) -> 
     let messages = lines.filter_map(move |line| future::ready(line.and_then(|line| message(&name, &line, &mask))));
     let messages = Arc::new(Mutex::new(messages.fuse().boxed()));
 
-    let served = greet(|lifecycle| handshake(input.clone(), messages.clone(), lifecycle)).await;
-    let peer = Peer::Child(last_words);
-    Ok((served.map_err(|error| peer.refused_handshake(error))?, peer))
+    greet(Peer::Child(last_words), |lifecycle| handshake(input.clone(), messages.clone(), lifecycle)).await
 }
 
 /// A failed one leaves the server's pipes open for another.

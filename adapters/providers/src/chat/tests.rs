@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use ports::{Api, Fault, Stop, Usage};
 
 use super::*;
@@ -40,7 +42,7 @@ fn each_finish_reason_has_its_meaning() {
     let end = |reason| play(Api::Chat, &[delta(json!({"content": "a"})), finish(reason)]).map(|reply| reply.stop);
     assert_eq!(end("length"), Ok(Stop::Length));
     assert_eq!(end("a_new_reason"), Ok(Stop::Finished));
-    assert!(matches!(end("content_filter"), Ok(Stop::Refused(_))));
+    assert_matches!(end("content_filter"), Ok(Stop::Refused(_)));
     assert_eq!(end("insufficient_system_resource").unwrap_err().fault, Fault::Transient);
     assert_eq!(play(Api::Chat, &[finish("length")]).unwrap_err().fault, Fault::Overflow);
 }
@@ -53,7 +55,7 @@ fn thinking_is_found_wherever_a_server_puts_it() {
         json!({"content": "<think>\nhm\n</think>\n\nyes"}),
     ] {
         let reply = play(Api::Chat, &[delta(chunk), finish("stop")]).unwrap();
-        assert!(matches!(&reply.parts[0], Part::Reasoning { text, .. } if text == "hm"));
+        assert_matches!(&reply.parts[0], Part::Reasoning { text, .. } if text == "hm");
         assert_eq!(reply.text(), "yes");
     }
 }

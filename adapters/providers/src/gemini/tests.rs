@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use ports::{Api, Effort, Fault, Message, ModelSpec, Stop};
 use serde_json::{Value, json};
 
@@ -62,7 +64,7 @@ fn each_ending_is_told_apart() {
     assert_eq!(ending(with(Some("SAFETY"))), Ok(Stop::Refused("SAFETY".into())));
     assert_eq!(ending(with(Some("MALFORMED_FUNCTION_CALL"))), Err(Fault::Transient));
     assert_eq!(ending(with(None)), Err(Fault::Transient));
-    assert!(matches!(ending(json!({"promptFeedback": {"blockReason": "OTHER"}})), Ok(Stop::Refused(_))));
+    assert_matches!(ending(json!({"promptFeedback": {"blockReason": "OTHER"}})), Ok(Stop::Refused(_)));
 }
 
 #[test]

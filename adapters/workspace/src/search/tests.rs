@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use tempfile::TempDir;
 
 use super::*;
@@ -59,5 +61,5 @@ fn a_glob_with_a_slash_is_anchored_and_one_without_is_not() {
         TreeSearch.find(&FindQuery { scope, max_paths: 9 }, &Cancel::default()).map(|found| found.items.len())
     };
     assert_eq!([".github/workflows/*.yml", "*.yml", "./*.yml", "**/workflows/*"].map(count), [1, 3, 1, 2].map(Ok));
-    assert!(matches!(count("[a"), Err(SearchError::Glob(_))));
+    assert_matches!(count("[a"), Err(SearchError::Glob(_)));
 }

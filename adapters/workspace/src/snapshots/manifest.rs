@@ -8,8 +8,7 @@ use std::path::Path;
 
 use ports::{BlobId, Node, State, Unrecorded};
 use rustix::fs::{FileType, RawMode};
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 const NANOS: i64 = 1_000_000_000;
 
@@ -61,16 +60,8 @@ pub enum Content {
     MaybeInGit(Hash),
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Hash(#[serde(with = "serde_bytes")] pub [u8; 20]);
-
-/// By way of bytes of its own, since a stream has none to lend.
-impl<'de> Deserialize<'de> for Hash {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let bytes: Vec<u8> = serde_bytes::deserialize(from)?;
-        bytes[..].try_into().map(Self).map_err(D::Error::custom)
-    }
-}
 
 impl Hash {
     /// None for a repository that names its objects by SHA-256.

@@ -2,25 +2,21 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::Write;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use ports::{BlobId, FileError, SnapshotId, SnapshotLimits};
 use sha1::{Digest, Sha1};
-use support::{Access, create_private_folder, lock_file, open_protected, read_protected};
+use support::{create_private_folder, lock_file, read_protected};
 
 use super::manifest::{Content, Hash, Manifest};
 
 /// A new layout takes new names, and the old files are then simply not found.
 const LATEST: &str = "latest-2";
 const HELD: &str = "held-2";
-/// Where its time stands in a manifest's file, which is all that changes when the tree has not.
-const TAKEN_BYTES: usize = size_of::<i64>();
-
-/// A manifest is read and written as a stream, and this holds its longest path.
-const BUFFER_BYTES: usize = 64 << 10;
+const MAX_MANIFEST_BYTES: u64 = 4 << 30;
 
 pub struct Store(PathBuf);
 
@@ -45,13 +41,12 @@ impl Store {
     }
 
     pub fn save_latest(&self, manifest: &Manifest) -> Result<(), FileError> {
-        write_whole(&self.0.join(LATEST), |file| {
-            let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
-            file.write_all(&manifest.taken.to_le_bytes())?;
-            postcard::to_io(manifest, file).map_err(io::Error::other)?.flush()
-        })
+        let mut bytes = manifest.taken.to_le_bytes().to_vec();
+        postcard::to_extend(manifest, &mut bytes).expect("a vector takes anything");
+        write_whole(&self.0.join(LATEST), &bytes)
     }
 
+    /// A manifest's file begins with its time, which is all that changes when the tree has not.
     pub fn stamp(&self, taken: i64) -> Result<(), FileError> {
         Ok(File::options().write(true).open(self.0.join(LATEST))?.write_all_at(&taken.to_le_bytes(), 0)?)
     }
@@ -73,7 +68,7 @@ impl Store {
     pub fn write(&self, id: &BlobId, content: &[u8]) -> Result<(), FileError> {
         let path = self.object(id);
         let is_whole = path.metadata().is_ok_and(|found| found.len() == content.len() as u64);
-        if is_whole && self.renew(id) { Ok(()) } else { write_whole(&path, |mut file| file.write_all(content)) }
+        if is_whole && self.renew(id) { Ok(()) } else { write_whole(&path, content) }
     }
 
     /// Contents are not synced, so each is checked against its name.
@@ -158,18 +153,16 @@ fn plain(id: &str) -> String {
 }
 
 fn load(path: &Path) -> Result<Manifest, FileError> {
-    let mut file = BufReader::with_capacity(BUFFER_BYTES, open_protected(path, Access::Read)?);
-    let mut taken = [0; TAKEN_BYTES];
-    let read = file.read_exact(&mut taken).ok();
-    let manifest = read.and_then(|()| Some(postcard::from_io((file, &mut vec![0; BUFFER_BYTES])).ok()?.0));
-    let manifest = manifest.ok_or_else(|| FileError::Other("the checkpoint is damaged".to_owned()))?;
+    let bytes = read_protected(path, MAX_MANIFEST_BYTES)?;
+    let parsed = bytes.split_first_chunk().and_then(|(taken, rest)| Some((*taken, postcard::from_bytes(rest).ok()?)));
+    let (taken, manifest) = parsed.ok_or_else(|| FileError::Other("the checkpoint is damaged".to_owned()))?;
     Ok(Manifest { taken: i64::from_le_bytes(taken), ..manifest })
 }
 
-fn write_whole(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> Result<(), FileError> {
+fn write_whole(path: &Path, content: &[u8]) -> Result<(), FileError> {
     let folder = path.parent().unwrap_or(path);
     let start = || tempfile::NamedTempFile::new_in(folder);
-    let file = start().or_else(|_| create_private_folder(folder).and_then(|()| start()))?;
-    write(file.as_file())?;
+    let mut file = start().or_else(|_| create_private_folder(folder).and_then(|()| start()))?;
+    file.write_all(content)?;
     Ok(file.persist(path).map(drop).map_err(|failure| failure.error)?)
 }

@@ -105,7 +105,7 @@ impl Session {
         let (asked, engine) =
             (connection.send_request(typed::<RequestPermissionRequest>(request)?), self.engine.clone());
         connection.spawn(async move {
-            let response = asked.block_task().await.map(|response| json!(response)).unwrap_or_default();
+            let response = asked.block_task().await.map_or_default(|response| json!(response));
             let answer = match response["outcome"]["optionId"].as_str() {
                 Some("once") => Answer::Once,
                 Some("always") => Answer::Always,

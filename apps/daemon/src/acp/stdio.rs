@@ -22,7 +22,7 @@ pub fn open() -> (
             let error = json!({"code": INVALID_REQUEST, "message": "the line is over the limit of 64 MiB"});
             let _ = refusals.unbounded_send(json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string());
         }
-        future::ready(line.map(|line| Ok(String::from_utf8_lossy(&line).into_owned())))
+        future::ready(line.map(|line| Ok(String::from_utf8_lossy_owned(line))))
     });
     let writing = wiring::write_lines(written.map(String::into_bytes), tokio::io::stdout());
     (Lines::new(outgoing.sink_map_err(io::Error::other), incoming), writing)

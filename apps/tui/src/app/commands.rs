@@ -126,7 +126,7 @@ fn effort(app: &mut App, word: &str) {
 pub fn set_model(app: &mut App, model: ModelId, effort: Option<Effort>) {
     let news = format!(
         "Using {model}{}, in new sessions too.",
-        effort.map(|effort| format!(" at {effort} effort")).unwrap_or_default()
+        effort.map_or_default(|effort| format!(" at {effort} effort"))
     );
     app.outbox.send_then(Command::SetModel { model, effort, save: true }, |app| app.inform(news));
 }

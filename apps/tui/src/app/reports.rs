@@ -65,7 +65,7 @@ pub fn context(app: &mut App) {
 
 fn usage(status: &Status, rows: &mut Rows) {
     let Status { usage, context_tokens, context_window, .. } = status;
-    let window = context_window.map(|window| format!(" of {}", amount(window))).unwrap_or_default();
+    let window = context_window.map_or_default(|window| format!(" of {}", amount(window)));
     let share = usage.cache_read * 100 / usage.input.max(1);
     heading("Tokens", rows);
     entry("context", &format!("{}{window}", amount(*context_tokens)), 10, rows);

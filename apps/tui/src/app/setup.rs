@@ -101,9 +101,7 @@ pub fn pick_model(app: &mut App, mut catalog: ModelCatalog, provider: Option<Pro
         let window = model.context_window.map(|tokens| format!("{} tokens", amount(tokens)));
         (Item::new(model.id.to_string(), window.unwrap_or_default()), model.id)
     });
-    let prefix = provider.map(|provider| provider.name + "/").unwrap_or_default();
+    let prefix = provider.map_or_default(|provider| provider.name + "/");
     let picker = Picker::new("Model", choices, |app, model| set_model(app, model, app.status.effort));
-    app.open(
-        picker.or_typed(move |name| format!("{prefix}{}", name.strip_prefix(&prefix).unwrap_or(name)).parse().ok()),
-    );
+    app.open(picker.or_typed(move |name| format!("{prefix}{}", name.trim_prefix(&prefix)).parse().ok()));
 }

@@ -44,10 +44,9 @@ impl App {
 
     pub(super) fn send(&mut self, text: String, mentions: Vec<String>, delivery: Delivery) {
         let command = match text.strip_prefix('!').filter(|_| !text.starts_with("![")) {
-            Some(rest) => Command::Shell {
-                command: rest.strip_prefix('!').unwrap_or(rest).trim().to_owned(),
-                share: !rest.starts_with('!'),
-            },
+            Some(rest) => {
+                Command::Shell { command: rest.trim_prefix('!').trim().to_owned(), share: !rest.starts_with('!') }
+            }
             None => Command::Prompt { prompt: Prompt { mentions, ..text.as_str().into() }, delivery },
         };
         self.outbox.try_send(command, move |app, sent| {

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use insta::assert_snapshot;
 use ports::*;
 use proptest::prelude::*;
@@ -219,14 +221,14 @@ fn a_list_of_completions_does_not_outlive_its_draft() {
     let mut driver = Driver::new();
     driver.answer = |_| Reply::Files(vec!["src.rs".into()]);
     driver.write("no @sr").events([Event::Returned { texts: vec!["привет мир".into()] }]).press("enter");
-    assert!(matches!(&driver.sent[..], [Command::Prompt { prompt, .. }] if prompt.text == "привет мир\n\nno @sr"));
+    assert_matches!(&driver.sent[..], [Command::Prompt { prompt, .. }] if prompt.text == "привет мир\n\nno @sr");
 }
 
 #[test]
 fn words_after_a_command_that_takes_none_do_not_run_it() {
     let mut driver = Driver::new();
     assert!(driver.write("/undo only the rename").press("enter").screen().contains("/undo takes no words"));
-    assert!(matches!(&driver.press("enter").sent[..], [Command::Prompt { .. }]));
+    assert_matches!(&driver.press("enter").sent[..], [Command::Prompt { .. }]);
 }
 
 #[test]

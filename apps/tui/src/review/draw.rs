@@ -127,8 +127,8 @@ impl Review {
     }
 
     fn file_title(&self, file: &FileDiff, width: usize) -> Vec<Span<'static>> {
-        let from = file.renamed_from.as_ref().map(|from| format!(", was {from}")).unwrap_or_default();
-        let remark = file.remark.as_ref().map(|remark| format!(": {remark}")).unwrap_or_default();
+        let from = file.renamed_from.as_ref().map_or_default(|from| format!(", was {from}"));
+        let remark = file.remark.as_ref().map_or_default(|remark| format!(": {remark}"));
         let hunk = self
             .sheet
             .line()

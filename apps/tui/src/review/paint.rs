@@ -24,19 +24,19 @@ pub fn rows(sheet: &Sheet, at: usize, width: usize) -> Vec<Row> {
         Item::Lines { old, new } if sheet.is_split => {
             let is_on_old = new.is_none() || (sheet.is_on_old && old.is_some());
             let half = |index, side, is_here| {
-                line(index).map(|line| code(sheet, line, &[side], pointer(is_here), width / 2)).unwrap_or_default()
+                line(index).map_or_default(|line| code(sheet, line, &[side], pointer(is_here), width / 2))
             };
             beside(half(old, Side::Old, is_on_old), half(new, Side::New, !is_on_old), width / 2)
         }
-        Item::Lines { old, new } => line(old.or(new))
-            .map(|line| code(sheet, line, &[Side::Old, Side::New], pointer(true), width))
-            .unwrap_or_default(),
+        Item::Lines { old, new } => {
+            line(old.or(new)).map_or_default(|line| code(sheet, line, &[Side::Old, Side::New], pointer(true), width))
+        }
     }
 }
 
 fn beside(left: Vec<Row>, right: Vec<Row>, column: usize) -> Vec<Row> {
     let row = |level: usize| {
-        let mut spans = left.get(level).map(|row| row.spans.clone()).unwrap_or_default();
+        let mut spans = left.get(level).map_or_default(|row| row.spans.clone());
         // A wrapped row keeps its last spaces, which may reach into the other column.
         if let Some(last) = spans.last_mut() {
             last.content = last.content.trim_end().to_owned().into();

@@ -65,7 +65,7 @@ impl Sheet {
     pub fn show(&mut self, file: Option<&FileDiff>, comments: Vec<Comment>) {
         let is_same = file.is_some_and(|file| file.path == self.path) && !self.items.is_empty();
         let places = [self.place(self.cursor), self.mark.and_then(|mark| self.place(mark))];
-        self.path = file.map(|file| file.path.clone()).unwrap_or_default();
+        self.path = file.map_or_default(|file| file.path.clone());
         (self.lines, self.comments) = (parse(file.map_or("", |file| &file.hunks)), comments);
         self.arrange(if is_same { places } else { [None, None] });
         if !is_same {

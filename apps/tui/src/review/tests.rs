@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use insta::assert_snapshot;
 use ports::*;
 use proptest::prelude::*;
@@ -95,7 +97,7 @@ fn a_comment_whose_line_has_gone_is_kept_and_not_saved_on_its_twin() {
     show(&mut driver, "@@ -0,0 +1,6 @@\n+a\n+yield\n+b\n+c\n+return\n+d\n");
     assert!(driver.press("enter").screen().contains("that line has changed") && actions(&driver).is_empty());
     driver.write("c").press("enter");
-    assert!(matches!(&actions(&driver)[..], [ReviewAction::Add { line: 2, text, .. }] if text == "why"));
+    assert_matches!(&actions(&driver)[..], [ReviewAction::Add { line: 2, text, .. }] if text == "why");
 }
 
 #[test]
@@ -104,7 +106,7 @@ fn each_comment_keeps_its_own_draft() {
     driver.write("cnew").press("esc").write("kkc more").press("esc");
     assert_eq!(driver.app.review.unsaved(), ["new", "Loop over the items. more"]);
     driver.write("jjc").press("ctrl-j").write("end").press("up").write("er").press("enter");
-    assert!(matches!(&actions(&driver)[..], [ReviewAction::Add { text, .. }] if text == "newer\nend"));
+    assert_matches!(&actions(&driver)[..], [ReviewAction::Add { text, .. }] if text == "newer\nend");
 }
 
 #[test]

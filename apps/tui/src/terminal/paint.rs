@@ -59,7 +59,7 @@ impl Painter {
         if std::mem::replace(&mut self.cursor, cursor) == cursor && codes.is_empty() {
             return codes;
         }
-        let cursor = cursor.map(|cell| format!("\x1b[{};{}H\x1b[?25h", cell.y + 1, cell.x + 1)).unwrap_or_default();
+        let cursor = cursor.map_or_default(|cell| format!("\x1b[{};{}H\x1b[?25h", cell.y + 1, cell.x + 1));
         // Mode 2026 has the terminal show the frame all at once.
         format!("\x1b[?2026h\x1b[?25l{codes}{cursor}\x1b[?2026l")
     }

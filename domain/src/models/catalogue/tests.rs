@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use ports::*;
 use serde_json::json;
 
@@ -28,7 +30,7 @@ fn it_is_fetched_after_a_turn_once_a_day_and_an_unknown_cost_is_absent() {
     world.launch.flags.is_attended = true;
     let mut running = world.run();
     running.turn("on");
-    assert!(matches!(world.record().log.last(), Some(Entry::TurnEnded { usage, .. }) if usage.cost_usd == Some(0.02)));
+    assert_matches!(world.record().log.last(), Some(Entry::TurnEnded { usage, .. }) if usage.cost_usd == Some(0.02));
     assert_eq!((cost(&mut running), world.record().fetched.len()), (None, 1), "part of the session's cost is unknown");
 
     let mut running = world.run();

@@ -26,7 +26,7 @@ impl FileIndex {
         let names = index.get_or_insert_with(|| {
             let query =
                 FindQuery { scope: Scope { path: project.root.clone(), ..Scope::default() }, max_paths: MAX_FILES };
-            let paths = search.find(&query, &Cancel::default()).map(|found| found.items).unwrap_or_default();
+            let paths = search.find(&query, &Cancel::default()).map_or_default(|found| found.items);
             paths.iter().map(|path| project.show(path)).collect()
         });
         let pattern = Pattern::new(pattern, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::sync::Arc;
 
 use ports::mock::MockValidator;
@@ -73,7 +74,7 @@ fn neither_a_limit_nor_an_interrupt_gets_a_turn_past_its_hook() {
     let mut world = World::new([Step::write("a"), Step::says("done")]);
     world.launch.flags.max_steps = 1.try_into().ok();
     world.set(r#""hooks": {"turn_end": [{"command": "object"}]}"#);
-    assert!(matches!(world.open(SessionChoice::New).turn("/until exists /p/a"), Outcome::Failed { .. }));
+    assert_matches!(world.open(SessionChoice::New).turn("/until exists /p/a"), Outcome::Failed { .. });
 
     world.set(r#""hooks": {"turn_end": [{"command": "hang"}]}"#);
     let mut running = world.open(SessionChoice::New);

@@ -55,7 +55,7 @@ fn wrap(cell: &[Span<'_>], width: usize) -> Vec<Row> {
 }
 
 fn pad(row: Option<&Row>, width: usize, alignment: Alignment) -> Vec<Span<'static>> {
-    let mut spans = row.map(|row| row.spans.clone()).unwrap_or_default();
+    let mut spans = row.map_or_default(|row| row.spans.clone());
     if let Some(last) = spans.last_mut() {
         last.content = last.content.trim_end().to_owned().into();
     }
