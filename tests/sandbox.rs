@@ -213,6 +213,20 @@ fn an_interrupt_ends_all_of_a_command_while_the_session_goes_on() {
 }
 
 #[test]
+fn a_command_that_cannot_start_leaves_the_others_running() {
+    let holding = Step::bash("exec 9>../held; flock 9; rmdir $PWD; sleep 600 &");
+    let check = Step::bash("flock -n ../held true || echo running");
+    let mend = Step::write("note", "");
+    let bench = Bench::new(
+        [holding].into_iter().chain((0..30).map(|n| Step::bash(&format!("touch {n}")))).chain([mend, check]),
+    );
+    bench.sh("git init -q; mkdir sub; cd sub; $MAGI run go").success();
+    let results = bench.server.results();
+    assert!(results[1..31].iter().all(|result| result.contains("could not start")), "{results:?}");
+    assert_eq!(results[32], "running");
+}
+
+#[test]
 fn nothing_outlives_magi_however_it_ends() {
     let daemon = SCATTERED.replace("; wait", "; (setsid sleep 600 &); wait");
     for (kernel, mode, script) in [

@@ -12,12 +12,16 @@ use rustix::process::Pid;
 const SCRIPT: &str = r#"
 signal() { for group in $groups; do kill -s "$1" -- "$group"; done; }
 while read -r line; do groups=${line:+$line }; done
-while [ "$groups" != "$known" ]; do
-    known=$groups
+while [ "$groups$members" != "$known" ]; do
+    known=$groups$members
     signal STOP
     for file in /proc/[0-9]*/stat; do
         read -r line <"$file" && set -- ${line##*) } && [ ${#line} -gt 90 ] || continue
-        case "$groups$members" in *"-$4 "* | *"+$2 "*) members="$members+${line%% *} " ;; *) continue ;; esac
+        case "$groups$members" in
+            *"+${line%% *} "*) ;;
+            *"-$4 "* | *"+$2 "*) members="$members+${line%% *} " ;;
+            *) continue ;;
+        esac
         case $groups in *"-$3 "*) ;; *) groups="$groups-$3 " ;; esac
     done
 done

@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::thread;
 
 use process_wrap::std::{CommandWrap, ProcessSession};
-use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, wait};
+use rustix::io::retry_on_intr;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, WaitOptions, getpid, kill_process, wait, waitid};
 use support::{GRACE, Offspring, parent_of, processes};
 
 use super::request::Request;
@@ -70,8 +71,12 @@ impl Processes {
     }
 
     fn reap(&self) {
-        while let Ok(Some((pid, status))) = rustix::io::retry_on_intr(|| wait(WaitOptions::empty())) {
-            if let Some(control) = self.running().remove(&pid) {
+        // A child is taken only under the lock, since `spawn` must itself collect one that could not start.
+        while retry_on_intr(|| waitid(WaitId::All, WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)).is_ok() {
+            let mut running = self.running();
+            if let Ok(Some((pid, status))) = wait(WaitOptions::NOHANG)
+                && let Some(control) = running.remove(&pid)
+            {
                 let _ = (&*control).write_all(&status.as_raw().to_ne_bytes());
             }
         }
