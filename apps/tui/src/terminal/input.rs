@@ -21,6 +21,8 @@ const MAX_PASTE_BYTES: usize = 2 * ports::Prompt::MAX_BYTES;
 const PASTE_START: &[u8] = b"\x1b[200~";
 const WHEEL_ROWS: isize = 3;
 const ESC: u8 = 0x1b;
+/// Keyboards send it, and texts do not hold it.
+const BACKSPACE: u8 = 0x7f;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -140,7 +142,8 @@ impl Decoder {
         let text: String = events.iter().filter_map(typed).collect();
         let is_marked = events.iter().any(|event| matches!(event, Event::Paste(_)));
         let goes_on = self.burst.is_some() && (events.is_empty() || !text.is_empty() || bytes.len() > BURST_KEYS);
-        if !is_marked && (goes_on || looks_pasted(&text)) {
+        let is_corrected = bytes.len() <= BURST_KEYS && bytes.contains(&BACKSPACE);
+        if !is_marked && (goes_on || looks_pasted(&text) && !is_corrected) {
             self.burst.get_or_insert_default().push_str(&text);
             return Vec::new();
         }
@@ -261,6 +264,7 @@ mod tests {
     #[test]
     fn quick_typing_still_sends() {
         assert_eq!(decoded(&[b"hi\r\r"])[2..], [key("enter"), key("enter")]);
+        assert_eq!(decoded(&[b"a\x7f\rb"])[1..3], [key("backspace"), key("enter")]);
     }
 
     #[test]
