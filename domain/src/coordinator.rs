@@ -98,7 +98,9 @@ impl Coordinator {
 
     /// Stops now if no turn runs, or else in the background once none does.
     async fn restart(self: Arc<Self>) {
-        lock(&self.state).will_restart = true;
+        if std::mem::replace(&mut lock(&self.state).will_restart, true) {
+            return;
+        }
         if self.stop(false).await.is_ok() {
             return self.stopped.cancel();
         }

@@ -88,7 +88,7 @@ fn a_daemon_of_another_version_is_named_with_the_way_out() {
 }
 
 #[test]
-fn a_daemon_that_is_older_than_the_executable_restarts_whatever_its_version() {
+fn a_daemon_that_is_older_than_its_executable_restarts_whatever_its_version() {
     let bench = Bench::new([]);
     let (_daemon, mut client) = (Daemon::start(&bench), Client::on_socket(&bench));
     client.open(&bench, json!("new"));

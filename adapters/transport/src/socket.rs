@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use support::{Access, create_private_folder, open_protected};
@@ -11,6 +11,8 @@ use tokio::net::{UnixListener, UnixStream};
 
 /// A socket's path may have little more than this.
 const MAX_PATH_BYTES: usize = 100;
+/// A link to the file that the daemon was started from.
+const EXECUTABLE: &str = "executable";
 
 #[derive(Clone)]
 pub struct SocketFolder(PathBuf);
@@ -51,14 +53,23 @@ impl SocketFolder {
         file.lock().map(|()| file)
     }
 
-    pub async fn listen(&self) -> io::Result<Listener> {
+    /// Whether the daemon's executable was replaced after it had started. Builds from git or a checkout share a version
+    /// number, so the handshake cannot tell.
+    pub fn is_outdated(&self) -> bool {
+        let made = |path: PathBuf| path.metadata().and_then(|found| found.modified()).ok();
+        let times = made(self.socket()).zip(made(self.0.join(EXECUTABLE)));
+        times.is_some_and(|(started, installed)| started < installed && installed.elapsed().is_ok())
+    }
+
+    pub async fn listen(&self, executable: &Path) -> io::Result<Listener> {
         let lock = self.lock_file("lock")?;
         if self.connect().await?.is_some() || lock.try_lock().is_err() {
             return Err(io::Error::new(io::ErrorKind::AddrInUse, "a daemon is running already"));
         }
         std::fs::set_permissions(&self.0, PermissionsExt::from_mode(0o700))?;
         let ((_folder, short), path) = (self.short_path()?, self.socket());
-        let _left_by_a_dead_one = std::fs::remove_file(&path);
+        let _left_by_the_last_one = [&path, &self.0.join(EXECUTABLE)].map(std::fs::remove_file);
+        symlink(executable, self.0.join(EXECUTABLE)).ok();
         Ok(Listener { listener: UnixListener::bind(short)?, path, _lock: lock })
     }
 

@@ -1,13 +1,12 @@
 //! Reaching a daemon: this machine's, which is started if need be, or another's through the user's own `ssh`.
 
 use std::io;
-use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ports::wire::{Call, VERSION, Variables};
-use ports::{Engine, EngineError, Flags, Launch};
+use ports::{Engine, EngineError, ErrorKind, Flags, Launch};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::process::Command;
@@ -46,7 +45,7 @@ pub async fn request_restart(launch: &Launch) -> Result<bool, EngineError> {
 /// Waits out the moment in which a restarting daemon does not listen, so that nobody starts a second.
 pub async fn await_return(launch: &Launch) {
     let polling = async {
-        while !matches!(greet(launch).await, Ok(Some(_))) {
+        while !matches!(greet(launch).await, Ok(Some(_)) | Err(EngineError { kind: ErrorKind::Protocol, .. })) {
             sleep(RETRY_PAUSE).await;
         }
     };
@@ -55,7 +54,7 @@ pub async fn await_return(launch: &Launch) {
 
 pub async fn connect_or_start(launch: &Launch) -> io::Result<UnixStream> {
     let sockets = SocketFolder::new(&launch.home);
-    if is_older_than_this_program(&sockets) {
+    if sockets.is_outdated() {
         // If it will not, the handshake says what to do.
         let _ = timeout(ANSWER_TIME, request_restart(launch)).await;
     }
@@ -73,13 +72,6 @@ pub async fn connect_or_start(launch: &Launch) -> io::Result<UnixStream> {
         }
     }
     sockets.connect().await?.ok_or_else(|| io::Error::other("it ended as soon as it had started"))
-}
-
-/// Builds from git or a checkout share a version number, so only the time tells of such an upgrade.
-fn is_older_than_this_program(sockets: &SocketFolder) -> bool {
-    let made = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
-    let times = made(&sockets.socket()).zip(made(crate::restart::executable()));
-    times.is_some_and(|(started, installed)| started < installed && installed.elapsed().is_ok())
 }
 
 /// An engine in this machine's daemon, with the folder, environment and flags of this process.

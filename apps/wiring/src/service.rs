@@ -86,7 +86,7 @@ impl PersistentService {
     pub fn serve_socket(&self, on_ready: impl FnOnce() + Send + 'static) -> io::Result<()> {
         let (coordinator, sockets) = (self.coordinator.clone(), self.sockets.clone());
         self.until_signal(async move {
-            let (listener, mut clients) = (sockets.listen().await?, JoinSet::new());
+            let (listener, mut clients) = (sockets.listen(crate::restart::executable()).await?, JoinSet::new());
             on_ready();
             while let Some(accepted) = coordinator.stopped.guard(listener.accept()).await {
                 let Ok((reader, writer)) = accepted.map(tokio::net::UnixStream::into_split) else {
