@@ -53,6 +53,17 @@ fn ignore_rules_hold_without_git_and_what_they_hide_can_be_counted() {
 }
 
 #[test]
+fn a_glob_holds_for_a_named_file_or_folder_and_what_it_passes_over_counts_as_seen() {
+    let root = tree(&[("d/a.rs", ""), ("d/b.md", "")]);
+    let find = |path: &str| {
+        let scope = Scope { path: root.path().join(path), glob: Some("/a.rs".into()), ..Scope::default() };
+        let found = TreeSearch.find(&FindQuery { scope, max_paths: 9 }, &Cancel::default()).unwrap();
+        (found.total, found.visited)
+    };
+    assert_eq!(["d", "d/", "d/a.rs", "d/b.md"].map(find), [(1, 3), (1, 3), (1, 1), (0, 1)]);
+}
+
+#[test]
 fn a_glob_with_a_slash_is_anchored_and_one_without_is_not() {
     let root = tree(&[(".github/workflows/ci.yml", ""), ("a/.github/workflows/b.yml", ""), ("top.yml", "")]);
     let count = |glob: &str| {
