@@ -115,3 +115,36 @@ impl EventLoop {
         Ok(None)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs::File;
+    use std::os::fd::AsFd;
+    use std::sync::Arc;
+
+    use futures::{future, stream};
+    use ports::mock::MockEngine;
+
+    use super::*;
+    use crate::testing::Driver;
+
+    #[tokio::test(start_paused = true)]
+    async fn nothing_wakes_it_in_a_minute_at_rest() {
+        let (_pty, pts) = pty_process::blocking::open().unwrap();
+        let line = || File::from(pts.as_fd().try_clone_to_owned().unwrap());
+        let event_loop = EventLoop {
+            terminal: Terminal::new(line(), false).unwrap(),
+            keyboard: Keyboard::new(line()).unwrap(),
+            calls: Calls::new(Arc::new(MockEngine::new())),
+            events: stream::pending().boxed(),
+        };
+        let (mut app, mut polls) = (Driver::new().app, 0);
+        let mut running = pin!(event_loop.run(&mut app, StopSignals::listen().unwrap()));
+        let counted = future::poll_fn(|context| {
+            polls += 1;
+            running.as_mut().poll(context)
+        });
+        assert!(tokio::time::timeout(Duration::from_secs(60), counted).await.is_err());
+        assert_eq!(polls, 2, "one poll draws the first frame, and the other is the minute's end");
+    }
+}
